@@ -1,0 +1,55 @@
+PYTHON ?= python3
+BIN := .venv/bin
+DATA := ../shared/data
+
+DEMO_PACKAGES := python3-venv asterisk-core-sounds-fr-g722 asterisk-core-sounds-en-g722
+TEST_PACKAGES := $(DEMO_PACKAGES) asterisk-core-sounds-fr asterisk-core-sounds-en pocketsphinx-testdata \
+	ffmpeg libzvbi0 espeak-ng
+TRAINING_PACKAGES := espeak-ng asterisk-moh-opsound-wav fillets-ng-data tuxpaint-stamps-default
+
+.PHONY: demo test lint bench install adapter lock
+
+demo: .venv/box
+	$(BIN)/captionbox demo
+
+test: .venv/test
+	$(BIN)/pytest
+
+lint: .venv/test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+bench: .venv/bench
+	$(BIN)/python -m tests.bench $(BENCH)
+
+install: .venv/bench
+
+adapter: .venv/test
+	@.ci/need-packages $(TRAINING_PACKAGES)
+	$(BIN)/python -m provisioning.training.debian_voices $(DATA)/text build/voices
+	$(BIN)/captionbox-fleet train --out build/adapter.npz \
+		--french $(DATA)/speech/fr/manifest.jsonl --french $(DATA)/speech/fr_untranscribed --french build/voices/fr \
+		--english $(DATA)/speech/en/manifest.jsonl --english $(DATA)/speech/many_voices/manifest.jsonl \
+		--english build/voices/en --other $(DATA)/speech/many_voices/manifest.jsonl \
+		--sounds $(DATA)/sounds/manifest.jsonl --sounds /usr/share/asterisk/moh \
+		--sounds /usr/share/games/fillets-ng/music
+	cp build/adapter.npz decoder_core/adapter/adapter.npz
+
+lock: .venv/box
+	$(BIN)/pip install --quiet uv
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11.2 --all-extras --no-annotate \
+		--custom-compile-command "make lock" --output-file requirements.lock pyproject.toml
+
+# Each of these files records that its part of the set-up is done.
+.venv/box: pyproject.toml requirements.lock
+	@.ci/need-packages $(DEMO_PACKAGES)
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint requirements.lock --editable .
+	@touch $@
+
+.venv/test .venv/bench: .venv/box
+	@.ci/need-packages $(TEST_PACKAGES)
+	$(BIN)/pip install --quiet --constraint requirements.lock --editable ".[$(@F)]"
+	@touch $@
