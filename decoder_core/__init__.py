@@ -1,0 +1,1 @@
+"""Samples in, timed words out. No devices, no captions."""

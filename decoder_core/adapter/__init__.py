@@ -1,0 +1,1 @@
+"""Our own weights: the streaming adapter, the language locks and the feature averages."""

@@ -1,0 +1,2 @@
+class DecoderError(Exception):
+    """A fault that the user can mend. The message is one line: the cause, then the next step."""

@@ -1,0 +1,31 @@
+"""Writing that survives a pulled plug: the old content or the new, never a part."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """Yield a path at which to make a file or a flat folder; it becomes `target` if all goes well."""
+    scratch = Path(tempfile.mkdtemp(prefix=f".{target.name}.partial-", dir=target.parent))
+    try:
+        made = scratch / target.name
+        yield made
+        for path in [*made.glob("*"), made]:
+            _sync(path)
+        made.replace(target)
+        _sync(target.parent)
+    finally:
+        shutil.rmtree(scratch)
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,1 @@
+"""The int8 model files: download, build, check and run."""

@@ -1,0 +1,99 @@
+"""The inputs and outputs of the four .tflite files."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from decoder_core.model.graph import Graph, Node
+from decoder_core.network import layers
+from decoder_core.network.sizes import (
+    ADAPTER_RANK,
+    CONVOLUTION_REACH,
+    HEAD_WIDTH,
+    HEADS,
+    JOINT_WIDTH,
+    LAYERS,
+    MEL_BANDS,
+    MELS_BEFORE_FRAME,
+    MELS_PER_FRAME,
+    PAST_FRAMES,
+    PREDICTOR_LAYERS,
+    WIDTH,
+    WINDOWS,
+)
+
+
+class CachedPast:
+    """One window, whose past comes in as inputs and whose own frames go out to join it.
+
+    Keys and values lie in a ring, so that no step moves them. `ring_order` is the permutation
+    matrix that puts position scores in the ring's order, and `hidden` masks its empty slots.
+    """
+
+    def __init__(self, graph: Graph, frames: int) -> None:
+        self._graph, self._frames, self._keys = graph, frames, PAST_FRAMES + frames
+        self._ring_order = graph.input("ring_order", self._keys, self._keys)
+        self._hidden = graph.input("hidden", self._keys)
+        self.offsets = range(self._keys - 1, -frames - 1, -1)
+
+    def visible(self, layer: int, keys: Node, values: Node) -> tuple[Node, Node]:
+        shape = (HEADS, PAST_FRAMES, HEAD_WIDTH)
+        return self._after_past(f"keys_{layer}", shape, keys), self._after_past(f"values_{layer}", shape, values)
+
+    def place_scores(self, scores: Node) -> Node:
+        # Reading rows one column shorter than they were written shifts each by one place.
+        graph, row = self._graph, len(self.offsets) - 1
+        skewed = graph.slice(graph.reshape(scores, (HEADS, -1)), self._frames - 1, self._frames * row)
+        in_time = graph.slice(graph.reshape(skewed, (-1, row)), 0, self._keys)
+        in_ring = graph.add(graph.matmul(in_time, self._ring_order), self._hidden)
+        return graph.reshape(in_ring, (HEADS, self._frames, self._keys))
+
+    def with_neighbours(self, layer: int, x: Node) -> Node:
+        joined = self._after_past(f"convolved_{layer}", (CONVOLUTION_REACH, WIDTH), x)
+        return self._graph.pad(joined, 0, 0, CONVOLUTION_REACH)
+
+    def without_neighbours(self, x: Node) -> Node:
+        return x
+
+    def _after_past(self, name: str, shape: tuple[int, ...], own: Node) -> Node:
+        self._graph.output(f"new_{name}", own)
+        return self._graph.concatenate([self._graph.input(name, *shape), own], len(shape) - 2)
+
+
+def _subsampling(graph: Graph) -> None:
+    mels = graph.input("mels", MELS_BEFORE_FRAME + MELS_PER_FRAME, MEL_BANDS)
+    graph.output("frame", layers.subsample(graph, mels))
+
+
+def _encoder(graph: Graph, frames: int) -> None:
+    adapters = [
+        layers.LayerAdapter(
+            graph.input(f"bias_{layer}", frames, WIDTH),
+            graph.input(f"down_{layer}", WIDTH, ADAPTER_RANK),
+            graph.input(f"up_{layer}", ADAPTER_RANK, WIDTH),
+        )
+        for layer in range(LAYERS)
+    ]
+    window = graph.input("window", frames, WIDTH)
+    graph.output("encoded", layers.encode(graph, window, CachedPast(graph, frames), adapters))
+
+
+def _predictor(graph: Graph) -> None:
+    states = [graph.input(f"state_{layer}", 1, 2 * JOINT_WIDTH) for layer in range(PREDICTOR_LAYERS)]
+    predicted, states = layers.predict(graph, graph.input("embedding", 1, JOINT_WIDTH), states)
+    graph.output("predicted", predicted)
+    for layer, state in enumerate(states):
+        graph.output(f"new_state_{layer}", state)
+
+
+def _joint(graph: Graph) -> None:
+    encoded, predicted = (graph.input(name, 1, JOINT_WIDTH) for name in ("encoded", "predicted"))
+    graph.output("scores", layers.join(graph, encoded, predicted))
+
+
+def signatures(part: str) -> Iterator[tuple[str, Callable[[Graph], None]]]:
+    """Each graph of a file, under its key. The encoder has one for each window length."""
+    if part == "encoder":
+        for frames in WINDOWS:
+            yield f"encoder_{frames}", partial(_encoder, frames=frames)
+    else:
+        yield part, {"subsampling": _subsampling, "predictor": _predictor, "joint": _joint}[part]

@@ -1,0 +1,1 @@
+"""The speech network, described once for the model builder and for training."""

@@ -1,0 +1,56 @@
+"""What a back end must supply to run `layers`: the .tflite writer is one, training another."""
+
+from collections.abc import Sequence
+from typing import Protocol, TypeVar
+
+T = TypeVar("T")
+
+
+class Operations(Protocol[T]):
+    """Arithmetic on the back end's tensors. A `name` is a layer of the checkpoint."""
+
+    def linear(self, x: T, name: str) -> T: ...
+    def norm(self, x: T, name: str) -> T: ...
+    def depthwise(self, x: T, name: str, stride: int) -> T:
+        """An unpadded convolution of each channel of [1, time, frequency, channels]."""
+
+    def position_query(self, name: str) -> T: ...
+    def position_keys(self, name: str, offsets: range) -> T: ...
+    def add(self, a: T, b: T) -> T: ...
+    def multiply(self, a: T, b: T) -> T: ...
+    def matmul(self, a: T, b: T, *, transpose_b: bool = False) -> T: ...
+    def relu(self, x: T) -> T: ...
+    def silu(self, x: T) -> T: ...
+    def sigmoid(self, x: T) -> T: ...
+    def tanh(self, x: T) -> T: ...
+    def softmax(self, x: T) -> T: ...
+    def shape(self, x: T) -> tuple[int, ...]: ...
+    def reshape(self, x: T, shape: Sequence[int]) -> T: ...
+    def transpose(self, x: T, axes: Sequence[int]) -> T: ...
+    def pad(self, x: T, axis: int, before: int, after: int) -> T: ...
+    def concatenate(self, parts: Sequence[T], axis: int) -> T: ...
+    def split(self, x: T, parts: int) -> Sequence[T]:
+        """Equal parts of the last axis."""
+
+
+class Surroundings(Protocol[T]):
+    """What each frame given to the encoder may see.
+
+    On the box that is one window and its cached past; in training, many windows at once.
+    """
+
+    @property
+    def offsets(self) -> range:
+        """Every distance from a key's frame to a query's that can occur."""
+
+    def visible(self, layer: int, keys: T, values: T) -> tuple[T, T]:
+        """The frames' own keys and values [heads, frames, head width], joined to the past's."""
+
+    def place_scores(self, scores: T) -> T:
+        """From [heads, frames, offsets] to [heads, frames, keys]; very low for a hidden key."""
+
+    def with_neighbours(self, layer: int, x: T) -> T:
+        """Lay [frames, width] out in time for the convolution, with past before and zeros after."""
+
+    def without_neighbours(self, x: T) -> T:
+        """Keep the frames' own rows of the convolution's result."""

@@ -1,0 +1,30 @@
+"""The dimensions of the pinned network, and of the way we stream it."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+
+SAMPLE_RATE_HZ = 16_000
+MEL_BANDS = 128
+MEL_HOP_SAMPLES = 160
+MELS_PER_FRAME = 8
+MELS_BEFORE_FRAME = 7  # the subsampling convolutions also see this many earlier mel rows
+FRAME_SAMPLES = MEL_HOP_SAMPLES * MELS_PER_FRAME
+FRAME_S = FRAME_SAMPLES / SAMPLE_RATE_HZ
+
+LAYERS = 24
+WIDTH = 1024
+HEADS = 8
+HEAD_WIDTH = WIDTH // HEADS
+CONVOLUTION_REACH = 4  # frames on each side
+
+PREDICTOR_LAYERS = 2
+JOINT_WIDTH = 640
+BLANK = 8192  # the joint scores the tokens, then blank, then the durations
+DURATIONS = 5  # 0 to 4 frames
+
+PAST_FRAMES = 96
+WINDOWS = (10, 15, 30)  # frames in an encoder step; XNNPACK multiplies five rows at a time on x86-64
+ADAPTER_RANK = 32
+WINDOW_PLACES = 12  # a frame further than this from the window's end shares the last place
