@@ -1,0 +1,1 @@
+"""Caption inserters that speak the Control-A protocol."""
