@@ -1,0 +1,15 @@
+import os
+import sys
+
+
+def main() -> int:
+    # numpy's products here are tiny, and its worker threads would only spin. This must precede its import.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from firmware.commands.app import app
+    from firmware.commands.errors import run_command
+
+    return run_command(app, "captionbox")
+
+
+if __name__ == "__main__":
+    sys.exit(main())

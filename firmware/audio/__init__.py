@@ -1,0 +1,1 @@
+"""Sound from files and pipes, as 16 kHz mono."""

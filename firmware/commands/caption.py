@@ -1,0 +1,51 @@
+"""`captionbox caption`: the live path over a recording, as fast as the processor allows."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from tqdm import tqdm
+
+from decoder_core.live.recogniser import Recogniser
+from decoder_core.live.words import Word
+from decoder_core.network.sizes import SAMPLE_RATE_HZ
+from firmware.audio.files import AudioFile, IncompleteAudioError
+from firmware.errors import BoxError
+from firmware.recognition import recogniser_maker
+from firmware.settings import Settings
+from firmware.transcripts import output
+from firmware.transcripts.text import plain_text
+
+
+def caption_file(recording: Path, destinations: Sequence[Path], settings: Settings) -> None:
+    """A fault in the recording or in one destination is raised last, after all else has been written."""
+    for destination in destinations:
+        output.check_destination(destination)
+    audio = AudioFile(recording)
+    faults: list[BoxError] = []
+    show_progress = sys.stderr.isatty() and bool(destinations or not sys.stdout.isatty())
+    words = _recognise(audio, recogniser_maker(settings)(), faults, show_progress)
+    if destinations:
+        transcript = list(words)
+        for destination in destinations:
+            try:
+                output.write(destination, transcript, settings.lang, settings.captions)
+            except BoxError as fault:
+                faults.insert(0, fault)
+    else:
+        for line in plain_text(words, settings.lang, settings.captions):
+            print(line, end="", flush=True)
+    if faults:
+        raise BoxError(" ".join(map(str, faults)))
+
+
+def _recognise(audio: AudioFile, recogniser: Recogniser, faults: list[BoxError], show_progress: bool) -> Iterator[Word]:
+    layout = "{n:.0f} s captioned" if audio.seconds is None else "{percentage:3.0f}%|{bar}| {remaining} left"
+    with tqdm(total=audio.seconds, bar_format=layout, leave=False, disable=not show_progress) as progress:
+        try:
+            for block in audio.blocks():
+                yield from recogniser.push(block)
+                progress.update(min(len(block) / SAMPLE_RATE_HZ, (progress.total or float("inf")) - progress.n))
+        except IncompleteAudioError as fault:
+            faults.append(fault)
+    yield from recogniser.finish()

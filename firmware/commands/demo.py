@@ -1,0 +1,84 @@
+"""`captionbox demo`: the whole box against a simulated inserter, and the screen that its bytes would draw."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rich.console import Console
+from rich.live import Live
+from rich.panel import Panel
+from rich.text import Text
+
+from decoder_core.adapter.adapter import Language
+from decoder_core.model.model import prepare
+from firmware.captions.codes import COLUMNS
+from firmware.captions.screen import Screen
+from firmware.errors import BoxError
+from firmware.on_air.box import run_box
+from firmware.settings import Settings
+from hw.inserter.simulated_encoder import SimulatedEncoder
+from hw.inserter.simulator import SimulatedInserter
+from hw.line21 import FRAME_S
+
+RECORDINGS: dict[Language, Path] = {
+    "fr": Path("/usr/share/asterisk/sounds/fr_CA_f_June/conf-usermenu.g722"),
+    "en": Path("/usr/share/asterisk/sounds/en_US_f_Allison/demo-echotest.g722"),
+}
+
+
+def show_demo(settings: Settings) -> bool:
+    """Return whether it ran to its end."""
+    recording = settings.audio or RECORDINGS[settings.lang]
+    if not settings.audio and not RECORDINGS[settings.lang].exists():
+        package = f"asterisk-core-sounds-{settings.lang}-g722"
+        raise BoxError(
+            f"The demo's speech is not installed. Run 'sudo apt-get install {package}', or give --audio FILE."
+        )
+    prepare(settings.model)  # its progress bars would fight the screen
+    console = Console(highlight=False)
+    console.print(f"Playing {recording} in real time into a simulated inserter.", markup=False, soft_wrap=True)
+    with SimulatedInserter(settings.protocol) as inserter, _viewer(console, inserter.encoder, settings):
+        ran_to_end = run_box(
+            settings.model_copy(update={"audio": str(recording), "inserter": inserter.port, "on_air": True})
+        )
+    encoder = inserter.encoder
+    if encoder.faults or encoder.blocked_fields:
+        raise BoxError(
+            f"The simulated inserter found a fault: {(encoder.faults or ['not released'])[0]}. Please report it."
+        )
+    console.print(f"The inserter took {len(encoder.pairs)} byte pairs with no fault, and was released.\n")
+    return ran_to_end
+
+
+@contextmanager
+def _viewer(console: Console, encoder: SimulatedEncoder, settings: Settings) -> Iterator[None]:
+    """Draw the screen on a terminal, and list each row once it is complete."""
+    screen, done = Screen(settings.captions.channel), threading.Event()
+
+    def picture() -> Panel:
+        rows = "\n".join(row.ljust(COLUMNS) for row in screen.rows or [""] * settings.captions.rows)
+        return Panel(
+            Text(rows, "bold white on black"), title=f"Viewer's screen, {settings.captions.channel}", expand=False
+        )
+
+    def watch(live: Live) -> None:
+        seen, last_round = 0, False
+        while not last_round:
+            last_round = done.wait(FRAME_S)
+            if arrived := encoder.pairs[seen:]:
+                seen += len(arrived)
+                for received in arrived:
+                    screen.receive(received.pair)
+                while screen.history:
+                    console.print(f"  {screen.history.pop(0)}", style="dim", markup=False)
+                live.update(picture(), refresh=True)
+
+    with Live(picture(), console=console, auto_refresh=False, transient=True) as live:
+        watcher = threading.Thread(target=watch, args=(live,))
+        watcher.start()
+        try:
+            yield
+        finally:
+            done.set()
+            watcher.join()

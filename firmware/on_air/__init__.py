@@ -1,0 +1,1 @@
+"""The live loop, and the processes and threads around it."""

@@ -1,0 +1,150 @@
+"""The decoder in its own process, so that nothing it does can stop the bytes going out.
+
+One request is in flight at a time, and audio waits on this side. When the processor falls behind,
+requests therefore grow, and the decoder takes longer steps. If it dies or hangs, a new one hears
+again all that followed the last word.
+"""
+
+import logging
+import multiprocessing
+import signal
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from multiprocessing.connection import Connection
+
+import numpy as np
+
+from decoder_core.live.recogniser import Recogniser
+from decoder_core.live.words import Word
+from decoder_core.network.sizes import FRAME_SAMPLES, SAMPLE_RATE_HZ, WINDOWS, Floats
+from firmware.errors import BoxError
+
+LONGEST_BACKLOG_S = 30
+KEPT_AFTER_SKIP_S = 1
+LONGEST_REPLAY_S = 10
+LARGEST_REQUEST_SAMPLES = max(WINDOWS) * FRAME_SAMPLES  # fits the socket's buffer, so sending never blocks
+STEP_TIMEOUT_S = 8.0
+START_TIMEOUT_S = 90.0
+MOST_FAILURES_IN_A_ROW = 3
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class _Request:
+    skip_samples: int | None  # flush, and pass over this much, before the samples
+    samples: Floats
+
+
+def _serve(connection: Connection, make_recogniser: Callable[[], Recogniser]) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.SIG_IGN)  # the parent first airs the last words, then ends us
+    recogniser = make_recogniser()
+    with suppress(EOFError, ConnectionError):
+        connection.send([])
+        while True:
+            request = connection.recv()
+            flushed = [] if request.skip_samples is None else recogniser.skip(request.skip_samples)
+            connection.send(flushed + recogniser.push(request.samples))
+
+
+class DecoderProcess:
+    def __init__(self, make_recogniser: Callable[[], Recogniser]) -> None:
+        self._make_recogniser = make_recogniser
+        self._audio = np.zeros(0, np.float32)
+        # Places in the whole stream, in samples: where `_audio` starts, and how far it has been sent.
+        self._kept_from = self._sent_to = 0
+        self._skip_samples: int | None = None
+        self._flush_wanted = self._flushing = False
+        self._deadline: float | None = None  # for the reply that is awaited
+        self._failures = 0
+        self._start()
+
+    @property
+    def is_idle(self) -> bool:
+        return self._deadline is None and not self._backlog_samples and not self._flush_wanted
+
+    def add(self, samples: Floats) -> None:
+        self._audio = np.concatenate([self._audio, samples])
+        if self._backlog_samples > LONGEST_BACKLOG_S * SAMPLE_RATE_HZ:
+            skipped = self._backlog_samples - KEPT_AFTER_SKIP_S * SAMPLE_RATE_HZ
+            log.error(
+                "ALARM: the decoder is over %d s behind; that audio was skipped. Check the load.", LONGEST_BACKLOG_S
+            )
+            self._skip_samples = (self._skip_samples or 0) + skipped
+            self._sent_to += skipped
+            self._forget_before(self._sent_to)
+
+    def flush(self) -> None:
+        """Once the audio so far is decoded, give its last words without waiting for more."""
+        self._flush_wanted = True
+
+    def exchange(self, wait_s: float) -> list[Word]:
+        """Send what is waiting, and return any words that come within `wait_s`."""
+        try:
+            if self._deadline is None:
+                self._send_request()
+            if self._connection.poll(wait_s):
+                return self._receive()
+            if self._deadline is not None and time.monotonic() > self._deadline:
+                self._restart("hung")
+        except (EOFError, OSError):
+            self._restart("died")
+        return []
+
+    def close(self) -> None:
+        self._process.kill()
+        self._process.join()
+        self._connection.close()
+
+    @property
+    def _backlog_samples(self) -> int:
+        return self._kept_from + len(self._audio) - self._sent_to
+
+    def _send_request(self) -> None:
+        samples = self._audio[self._sent_to - self._kept_from :][:LARGEST_REQUEST_SAMPLES]
+        if not len(samples):
+            if not self._flush_wanted:
+                return
+            self._flush_wanted, self._skip_samples = False, self._skip_samples or 0
+        self._flushing = not len(samples)
+        self._connection.send(_Request(self._skip_samples, samples))
+        self._skip_samples = None
+        self._sent_to += len(samples)
+        self._deadline = time.monotonic() + STEP_TIMEOUT_S
+
+    def _receive(self) -> list[Word]:
+        words: list[Word] = self._connection.recv()
+        self._deadline = None
+        if words:
+            self._failures = 0
+            self._forget_before(min(round(words[-1].end * SAMPLE_RATE_HZ), self._sent_to))
+        self._forget_before(self._sent_to - LONGEST_REPLAY_S * SAMPLE_RATE_HZ)
+        return words
+
+    def _forget_before(self, place: int) -> None:
+        if place > self._kept_from:
+            self._audio, self._kept_from = self._audio[place - self._kept_from :], place
+
+    def _start(self) -> None:
+        context = multiprocessing.get_context("spawn")
+        self._connection, theirs = context.Pipe()
+        self._process = context.Process(target=_serve, args=(theirs, self._make_recogniser), daemon=True)
+        self._process.start()
+        theirs.close()
+        self._flushing = False
+        self._deadline = time.monotonic() + START_TIMEOUT_S
+
+    def _restart(self, what_happened: str) -> None:
+        self.close()
+        self._failures += 1
+        if self._failures >= MOST_FAILURES_IN_A_ROW:
+            raise BoxError(
+                f"The decoder {what_happened} {self._failures} times running. Check that 1.2 GB of memory is free."
+            )
+        log.error("ALARM: the decoder %s. A new one is taking over from the last word.", what_happened)
+        self._flush_wanted |= self._flushing
+        self._sent_to = self._skip_samples = self._kept_from
+        self._start()

@@ -1,0 +1,43 @@
+"""Log lines leave through a queue and a thread, so a terminal or a log that blocks cannot freeze the captions."""
+
+import logging
+import queue
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from logging.handlers import QueueHandler
+
+MOST_WAITING = 1000  # later ones are dropped
+LAST_WAIT_S = 1.0
+
+
+class _DroppingHandler(QueueHandler):
+    def enqueue(self, record: logging.LogRecord) -> None:
+        with suppress(queue.Full):
+            super().enqueue(record)
+
+
+@contextmanager
+def queued_messages() -> Iterator[None]:
+    """Warnings and alarms go to standard error; the off-air preview goes to standard output."""
+    records: queue.Queue[logging.LogRecord | None] = queue.Queue(MOST_WAITING)
+    handler, logger = _DroppingHandler(records), logging.getLogger("firmware")
+    writer = threading.Thread(target=_write, args=(records,), daemon=True)
+    logger.setLevel(logging.INFO)
+    logger.addHandler(handler)
+    writer.start()
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        with suppress(queue.Full):
+            records.put_nowait(None)
+        writer.join(LAST_WAIT_S)
+
+
+def _write(records: queue.Queue[logging.LogRecord | None]) -> None:
+    while record := records.get():
+        stream, end = (sys.stderr, "\n") if record.levelno > logging.INFO else (sys.stdout, "")
+        with suppress(OSError):
+            print(record.getMessage(), end=end, file=stream, flush=True)

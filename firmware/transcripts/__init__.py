@@ -1,0 +1,1 @@
+"""The files that `captionbox caption` writes."""
