@@ -1,0 +1,1 @@
+"""What prepares boxes and keeps them supplied."""

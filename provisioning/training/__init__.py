@@ -1,0 +1,1 @@
+"""Self-distillation of the streaming adapter. Needs the `train` extra."""

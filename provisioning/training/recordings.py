@@ -1,0 +1,72 @@
+"""Finding and loading the audio to train on. No transcript is ever read."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from decoder_core.network.sizes import FRAME_SAMPLES, Floats
+from firmware.audio.files import read_audio
+from firmware.errors import BoxError
+from provisioning.training.scenes import Library
+
+AUDIO_SUFFIXES = {".flac", ".wav", ".ogg", ".opus", ".mp3", ".m4a"}
+SHORTEST_CUT_FRAMES = 75
+LONGEST_PIECE_FRAMES = 225
+PAUSE_FRAMES = 5
+
+
+def audio_paths(source: Path, language: str | None = None) -> list[Path]:
+    """An audio file, those under a folder, or a manifest's rows for training in this language."""
+    if source.is_dir():
+        return sorted(path for path in source.rglob("*") if path.suffix.lower() in AUDIO_SUFFIXES)
+    if source.suffix.lower() == ".jsonl":
+        return [source.parent / name for name in _training_rows(source, language)]
+    return [source]
+
+
+def _training_rows(manifest: Path, language: str | None) -> Iterator[str]:
+    for number, line in enumerate(manifest.read_text("utf-8-sig").splitlines(), 1):
+        if not line.strip():
+            continue
+        try:
+            row = json.loads(line)
+            spoken = row.get("language", language)
+            wanted = spoken not in ("fr", "en") if language == "other" else spoken == language
+            # Sung words are neither speech to imitate nor a sound to ignore.
+            if wanted and row.get("split", "train") == "train" and row.get("label") != "music_sung":
+                yield str(row["audio"])
+        except (ValueError, KeyError, AttributeError) as error:
+            raise BoxError(f"Line {number} of {manifest} is not a JSON object with an 'audio' key. Mend it.") from error
+
+
+def load_library(speech: Mapping[str, Sequence[Path]], sounds: Sequence[Path]) -> Library:
+    """All of it is held in memory: 230 MB an hour."""
+    loaded = {
+        language: [_clips(source, language) for source in sources] for language, sources in speech.items() if sources
+    }
+    return Library(loaded, [_clips(source, None) for source in sounds])
+
+
+def _clips(source: Path, language: str | None) -> list[Floats]:
+    clips = [clip for path in audio_paths(source, language) for clip in cut_at_pauses(_whole(path))]
+    if not clips:
+        raise BoxError(f"{source} holds no audio to train on. Give audio files, or a manifest with 'train' rows.")
+    return clips
+
+
+def _whole(path: Path) -> Floats:
+    return np.concatenate(list(read_audio(path)))
+
+
+def cut_at_pauses(samples: Floats) -> Iterator[Floats]:
+    """Pieces of at most 18 s, the length of the sentences that the network knows."""
+    while len(samples) > LONGEST_PIECE_FRAMES * FRAME_SAMPLES:
+        power = (samples[: LONGEST_PIECE_FRAMES * FRAME_SAMPLES].reshape(-1, FRAME_SAMPLES) ** 2).mean(axis=1)
+        around = np.convolve(power[SHORTEST_CUT_FRAMES:], np.ones(PAUSE_FRAMES), "valid")
+        cut = (SHORTEST_CUT_FRAMES + int(around.argmin()) + PAUSE_FRAMES // 2) * FRAME_SAMPLES
+        yield samples[:cut]
+        samples = samples[cut:]
+    if len(samples) > PAUSE_FRAMES * FRAME_SAMPLES:
+        yield samples
