@@ -4,8 +4,8 @@ DATA := ../shared/data
 
 DEMO_PACKAGES := python3-venv asterisk-core-sounds-fr-g722 asterisk-core-sounds-en-g722
 TEST_PACKAGES := $(DEMO_PACKAGES) asterisk-core-sounds-fr asterisk-core-sounds-en pocketsphinx-testdata \
-	ffmpeg libzvbi0 espeak-ng
-TRAINING_PACKAGES := espeak-ng asterisk-moh-opsound-wav fillets-ng-data tuxpaint-stamps-default
+	ffmpeg libzvbi0 espeak-ng time
+TRAINING_PACKAGES := espeak-ng asterisk-moh-opsound-wav fillets-ng-data tuxpaint-stamps-default wesnoth-1.16-music
 
 .PHONY: demo test lint bench install adapter lock
 
@@ -29,12 +29,12 @@ install: .venv/bench
 adapter: .venv/test
 	@.ci/need-packages $(TRAINING_PACKAGES)
 	$(BIN)/python -m provisioning.training.debian_voices $(DATA)/text build/voices
-	$(BIN)/captionbox-fleet train --out build/adapter.npz \
+	OPENBLAS_NUM_THREADS=1 $(BIN)/captionbox-fleet train --out build/adapter.npz \
 		--french $(DATA)/speech/fr/manifest.jsonl --french $(DATA)/speech/fr_untranscribed --french build/voices/fr \
 		--english $(DATA)/speech/en/manifest.jsonl --english $(DATA)/speech/many_voices/manifest.jsonl \
 		--english build/voices/en --other $(DATA)/speech/many_voices/manifest.jsonl \
 		--sounds $(DATA)/sounds/manifest.jsonl --sounds /usr/share/asterisk/moh \
-		--sounds /usr/share/games/fillets-ng/music
+		--sounds /usr/share/games/fillets-ng/music --sounds /usr/share/games/wesnoth/1.16/data/core/music
 	cp build/adapter.npz decoder_core/adapter/adapter.npz
 
 lock: .venv/box

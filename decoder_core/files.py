@@ -17,6 +17,8 @@ def replacing(target: Path) -> Iterator[Path]:
         yield made
         for path in [*made.glob("*"), made]:
             _sync(path)
+        if target.exists():
+            shutil.copymode(target, made)
         made.replace(target)
         _sync(target.parent)
     finally:

@@ -29,7 +29,7 @@ def train(
     sounds: Annotated[list[Path], typer.Option(metavar="SOURCE", help="Music and noise, with no words.")],
     out: Annotated[Path, typer.Option(metavar="FILE", help="The adapter. Run again to resume.")],
     other: Annotated[list[Path] | None, typer.Option(metavar="SOURCE", help="Speech in other languages.")] = None,
-    steps: Annotated[int, typer.Option(min=1, metavar="N", help="Each hears about 22 s of audio.")] = 1600,
+    steps: Annotated[int, typer.Option(min=1, metavar="N", help="Each hears about 22 s of audio.")] = 1250,
 ) -> None:
     """Train the streaming adapter and the language locks, with no transcripts."""
     if not find_spec("torch"):

@@ -59,8 +59,8 @@ class Checkpoint:
         """[heads, head width, offsets]; an offset is the query's frame less the key's."""
         angles = np.outer(offsets, 10_000.0 ** (-np.arange(0, WIDTH, 2) / WIDTH))
         waves = np.stack([np.sin(angles), np.cos(angles)], -1).reshape(-1, WIDTH).astype(np.float32)
-        keys: Floats = self.tensor(f"{attention}.relative_k_proj.weight") @ waves.T
-        return keys.reshape(HEADS, HEAD_WIDTH, -1)
+        keys = self.tensor(f"{attention}.relative_k_proj.weight") @ waves.T
+        return np.asarray(keys.reshape(HEADS, HEAD_WIDTH, -1), np.float32)
 
     def _fused_attention_inputs(self, attention: str) -> tuple[Floats, Floats]:
         query, key, value = (self.tensor(f"{attention}.{part}_proj.weight") for part in "qkv")

@@ -10,6 +10,7 @@ class RollUp:
     def __init__(self, settings: CaptionSettings) -> None:
         self._channel = settings.channel
         self._rows = Rows()
+        self._last_unit = b""
         # Every row restates its mode and place, for a viewer who has just tuned in.
         self._row_start = [
             command_code(ROLL_UP[settings.rows], self._channel),
@@ -20,7 +21,13 @@ class RollUp:
     def write(self, text: str, continues: bool = False) -> list[bytes]:
         words = filter(None, characters.displayable(text).split(" "))
         placed = "".join(self._rows.place(word, continues and number == 0) for number, word in enumerate(words))
-        return [unit for character in placed for unit in self._encode(character)]
+        units: list[bytes] = []
+        for unit in (unit for character in placed for unit in self._encode(character)):
+            if len(unit) == 2 and unit == self._last_unit:
+                units.append(self._row_start[0])  # changes nothing, but keeps "♪♪" from passing for a repeat
+            units.append(unit)
+            self._last_unit = unit
+        return units
 
     def erase(self) -> list[bytes]:
         self._rows.close()

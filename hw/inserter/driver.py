@@ -24,6 +24,8 @@ class Inserter:
         self._dialogue = Dialogue(protocol, field, settings, odd_parity=framing == "7O1")
         self._taken = False
         self._last_ready = time.monotonic()
+        if "://" in address and not address.startswith("socket://"):
+            raise InserterError(f"{address} is no address of an inserter: the form is socket://HOST:PORT.")
         try:
             self._port = serial.serial_for_url(
                 address, settings.baud, timeout=0, write_timeout=WRITE_TIMEOUT_S, exclusive=True

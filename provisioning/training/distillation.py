@@ -16,8 +16,9 @@ from provisioning.training.student import Student, lock_of
 from provisioning.training.teacher import Decision, Teacher, subsample
 from provisioning.training.torch_backend import TorchOperations
 
-PLACE_WEIGHTS = [0.05, 0.15, 0.5] + [1.0] * (WINDOW_PLACES - 3)  # the last frames cannot know much
+PLACE_WEIGHTS = [0.05, 0.1, 0.2, 0.4, 0.7] + [1.0] * (WINDOW_PLACES - 5)  # the last frames cannot know much
 UNVISITED_WEIGHT = 0.3
+SILENCE_WEIGHT = 3.0
 WAKING_WEIGHT = 0.5
 
 
@@ -29,7 +30,7 @@ class Losses:
     waking: Tensor  # how unlikely a token is where a word starts, for a predictor that has missed the words before
 
     def total(self) -> Tensor:
-        return self.encoding + self.decisions + self.silence + WAKING_WEIGHT * self.waking
+        return self.encoding + self.decisions + SILENCE_WEIGHT * self.silence + WAKING_WEIGHT * self.waking
 
 
 @dataclass(frozen=True)

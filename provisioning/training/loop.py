@@ -18,11 +18,21 @@ from provisioning.training.student import Student
 from provisioning.training.teacher import Teacher
 from provisioning.training.torch_backend import TorchOperations
 
-# (step, window) in frames.
-SCHEDULES = [(4, 10), (5, 10), (5, 10), (6, 10), (6, 10), (8, 15), (7, 15), (8, 15), (9, 15), (23, 30)]
-LEARNING_RATES = {"locks": 3e-4, "places": 2e-3, "down": 3e-4, "up": 8e-4}
+SCHEDULES = [
+    (5, 10),
+    (5, 10),
+    (7, 15),
+    (8, 15),
+    (8, 15),
+    (9, 15),
+    (10, 20),
+    (10, 20),
+    (11, 20),
+    (20, 30),
+]  # step, window
+LEARNING_RATES = {"locks": 5e-4, "places": 1.2e-3, "down": 2.5e-4, "up": 7e-4}
 WARM_UP_STEPS = 20
-COOLING_SHARE = 0.5
+COOLING_SHARE = 0.85
 STEPS_A_SAVE = 25
 
 

@@ -95,13 +95,19 @@ def _as_received(rng: Generator, samples: Floats) -> Floats:
 
 def _sound(rng: Generator, library: Library, length: int) -> Floats:
     kind = rng.random()
-    if kind < 0.3:
+    if kind < 0.35:
         everyone = [clips for sources in library.speech.values() for clips in sources]
-        voices = [pick(rng, everyone) for _ in range(rng.integers(6, 25))]
-        return acoustics.coloured(rng, acoustics.murmur(rng, voices, length), most_db=8)
-    if kind < 0.38:
+        voices = [pick(rng, everyone) for _ in range(rng.integers(5, 20))]
+        crowd = acoustics.at_level(acoustics.murmur(rng, voices, length), 0)
+        clatter = acoustics.at_level(_recorded_sound(rng, library, length), rng.uniform(-30, 0))
+        return acoustics.coloured(rng, crowd + clatter, most_db=8)
+    if kind < 0.4:
         return acoustics.hiss(rng, length)
-    if kind < 0.44:
+    if kind < 0.45:
         return acoustics.tone(rng, length)
+    return _recorded_sound(rng, library, length)
+
+
+def _recorded_sound(rng: Generator, library: Library, length: int) -> Floats:
     sound = acoustics.excerpt(rng, pick(rng, library.sounds), 2 * length)
     return acoustics.coloured(rng, soxr.resample(sound, rng.uniform(0.7, 1.4), 1)[:length], most_db=8)

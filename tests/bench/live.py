@@ -1,0 +1,90 @@
+"""Delay in real time: audio is piped into `captionbox run`, and bytes are timed at the simulated inserter."""
+
+import os
+import re
+import subprocess
+import time
+from dataclasses import dataclass
+
+import numpy as np
+import psutil
+from rapidfuzz.distance import Levenshtein
+
+from firmware.captions.screen import Screen
+from hw.inserter.simulator import SimulatedInserter
+from tests.bench.aligner import word_ends
+from tests.helpers import CAPTIONBOX, pcm
+from tests.scoring import plain_words
+from tests.speech import RATE
+
+BLOCK_SAMPLES = 320  # 20 ms, as a sound card would deliver
+PAIR_ON_THE_WIRE_S = 20 / 1200  # a pseudo-terminal is instant; a cable at 1200 baud is not
+
+
+@dataclass(frozen=True)
+class LiveResult:
+    delays: list[float]  # of every aligned word; a lost one is charged until the next word shows
+    lost: int
+    unaligned: int
+    ready_s: float
+    processor_s: float  # of all its processes, once ready
+    peak_mb: float  # the sum of their peaks
+
+
+def run_live(stream, delay):
+    with SimulatedInserter() as inserter:
+        flags = ["--lang", stream.language, "--audio=-", "--inserter", inserter.port, "--on-air", "--threads=1"]
+        launched = time.monotonic()
+        command = [*CAPTIONBOX, "run", *flags, "--delay", delay]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, bufsize=0) as box:
+            greeting = box.stderr.readline()
+            assert greeting.startswith(b"Ready"), greeting
+            processes = [psutil.Process(box.pid), *psutil.Process(box.pid).children()]
+            started, processor_before = time.monotonic(), _processor_s(processes)
+            for end in range(BLOCK_SAMPLES, len(stream.samples) + 1, BLOCK_SAMPLES):
+                time.sleep(max(started + end / RATE - time.monotonic(), 0))
+                box.stdin.write(pcm(stream.samples[end - BLOCK_SAMPLES : end]))
+            processor_s, peak_mb = _processor_s(processes) - processor_before, sum(map(_peak_mb, processes))
+            _, alarms = box.communicate()
+    assert (box.returncode, alarms, inserter.encoder.faults) == (0, b"", [])
+    shown = [(word, at - started) for word, at in _shown_words(inserter.encoder.pairs, stream.language)]
+    return LiveResult(*_delays(stream, shown), started - launched, processor_s, peak_mb)
+
+
+def _processor_s(processes):
+    return sum(sum(process.cpu_times()[:2]) for process in processes)
+
+
+def _peak_mb(process):
+    with open(f"/proc/{process.pid}/status") as status:  # noqa: PTH123
+        return int(re.search(r"VmHWM:\s*(\d+)", status.read())[1]) * 1024 / 1e6
+
+
+def _shown_words(pairs, language):
+    """Each word of the captions, and when the last byte of its last letter arrived."""
+    screen, text, times, wire_free = Screen(), "", [], 0.0
+    for received in pairs:
+        wire_free = max(wire_free, received.received_s) + PAIR_ON_THE_WIRE_S
+        screen.receive(received.pair)
+        before, text = text, " ".join(screen.history + screen.rows[-1:])
+        unchanged = len(os.path.commonprefix([before, text]))
+        times[unchanged:] = [wire_free] * (len(text) - unchanged)
+    tokens = re.finditer(r"\S*[\w%]", text)
+    return [(word, times[token.end() - 1]) for token in tokens for word in plain_words(token[0], language)]
+
+
+def _delays(stream, shown):
+    spoken, ends = [], []
+    for text, (start, end) in zip(stream.texts, stream.spans, strict=True):
+        words = plain_words(text, stream.language)
+        found = word_ends(stream.samples[round(start * RATE) : round(end * RATE)], words, stream.language)
+        spoken += words
+        ends += [start + at for at in found] if found else [None] * len(words)
+    delays, lost = [], 0
+    for run in Levenshtein.opcodes(spoken, [word for word, _ in shown]):
+        for offset, end in enumerate(ends[run.src_start : run.src_end]):
+            if end is not None:
+                lost += run.tag == "delete"
+                showing = min(run.dest_start + (0 if run.tag == "delete" else offset), len(shown) - 1)
+                delays.append(max(shown[showing][1] - end, 0))
+    return np.array(delays).tolist(), lost, ends.count(None)

@@ -1,0 +1,24 @@
+"""faster-whisper small in int8, given the whole file and its language."""
+
+REPOSITORY = "openai/whisper-small"
+# Greedy, with no retries and no carried prompt: its quickest, and as accurate as its defaults on the tune split.
+SETTINGS = {"beam_size": 1, "temperature": 0, "condition_on_previous_text": False}
+
+
+def export(folder):
+    from ctranslate2.converters import TransformersConverter
+
+    converter = TransformersConverter(REPOSITORY, copy_files=["tokenizer.json", "preprocessor_config.json"])
+    converter.convert(str(folder), quantization="int8", force=True)
+
+
+def load(folder):
+    from faster_whisper import WhisperModel
+
+    model = WhisperModel(str(folder), device="cpu", compute_type="int8", cpu_threads=1)
+
+    def transcribe(samples, language):
+        segments, _ = model.transcribe(samples, language=language, **SETTINGS)
+        return " ".join(segment.text for segment in segments)
+
+    return transcribe

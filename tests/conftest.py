@@ -1,0 +1,26 @@
+import pytest
+from hypothesis import settings
+
+from decoder_core.adapter.adapter import Adapter
+from decoder_core.live.recogniser import Recogniser
+from decoder_core.live.schedule import SCHEDULES
+from decoder_core.model.model import Model, prepare
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def model_folder():
+    return prepare()
+
+
+@pytest.fixture(scope="session")
+def model(model_folder):
+    return Model(model_folder, threads=2)
+
+
+@pytest.fixture(scope="session")
+def make_recogniser(model):
+    adapter = Adapter.load()
+    return lambda language, delay="normal": Recogniser(model, adapter, language, SCHEDULES[delay])

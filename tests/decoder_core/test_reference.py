@@ -1,0 +1,120 @@
+"""Our features and network against transformers, the reference implementation."""
+
+import numpy as np
+import pytest
+import torch
+from transformers import AutoModelForTDT, ParakeetFeatureExtractor
+
+from decoder_core.adapter.adapter import Adapter, window_places
+from decoder_core.live.encoder import Encoder, Subsampler
+from decoder_core.live.spectrum import LOG_GUARD, Spectrum
+from decoder_core.live.transducer import Transducer
+from decoder_core.model.source import REPOSITORY, REVISION, download
+from decoder_core.network import layers
+from decoder_core.network.checkpoint import Checkpoint
+from decoder_core.network.sizes import BLANK, FRAME_SAMPLES, LAYERS, WIDTH, WINDOWS
+from provisioning.training.layout import streamed, whole_sentences
+from provisioning.training.teacher import subsample
+from provisioning.training.torch_backend import TorchOperations
+from tests.speech import load, prompts
+
+
+@pytest.fixture(autouse=True)
+def _no_gradients():
+    with torch.no_grad():
+        yield
+
+
+@pytest.fixture(scope="module")
+def reference():
+    return AutoModelForTDT.from_pretrained(REPOSITORY, revision=REVISION).eval()
+
+
+@pytest.fixture(scope="module")
+def ops():
+    return TorchOperations(Checkpoint(download("model.safetensors")), torch.float32)
+
+
+@pytest.fixture(scope="module")
+def speech():
+    return load(prompts("en")["demo-echotest"].path)[: 140 * FRAME_SAMPLES]
+
+
+@pytest.fixture(scope="module")
+def mels(speech):
+    return ParakeetFeatureExtractor(feature_size=128)(speech, sampling_rate=16_000).input_features[0, :-1].numpy()
+
+
+def error(ours, theirs):
+    """As a share of the reference's spread."""
+    ours, theirs = np.asarray(ours), np.asarray(theirs)
+    assert ours.shape == theirs.shape
+    return np.sqrt(np.mean((ours - theirs) ** 2)) / theirs.std()
+
+
+def test_features(speech, mels):
+    # A live window ends at the newest sample, which puts its centre 40 samples before the reference's.
+    spectrum = Spectrum()
+    spectrum.push(np.pad(speech[:40], (120, 0)))
+    ours = np.log(
+        np.concatenate([spectrum.push(block) for block in np.pad(speech[40:], (0, 40)).reshape(-1, 1280)]) + LOG_GUARD
+    )
+    assert error(((ours - ours.mean(0)) / ours.std(0))[:-2], mels[:-2]) < 0.005
+
+
+def test_subsampling(model, ops, reference, mels):
+    theirs = reference.encoder.subsampling(torch.tensor(mels)[None])[0]
+    subsampler = Subsampler(model)
+    # The first frame differs: the reference pads each layer, and a stream can pad only its input.
+    assert error(subsample(ops, mels)[1:], theirs[1:]) < 1e-4
+    assert error([subsampler.push(rows) for rows in mels.reshape(-1, 8, 128)][1:], theirs[1:]) < 0.04
+
+
+def test_the_float_encoder_on_two_sentences_at_once(ops, reference, mels):
+    sentences = [torch.tensor(part)[None] for part in (mels[:400], mels[400:640])]
+    x = torch.cat([reference.encoder.subsampling(sentence)[0] for sentence in sentences])
+    layout = whole_sentences([50, 30])
+    for layer in range(LAYERS):
+        x = layers.conformer_layer(ops, x, layer, layout)
+    assert error(x, torch.cat([reference.encoder(sentence).last_hidden_state[0] for sentence in sentences])) < 1e-3
+
+
+@pytest.mark.parametrize("window", WINDOWS)
+def test_the_int8_encoder_on_a_first_window(window, model, reference, mels):
+    trained = Adapter.load()
+    neutral = Adapter(trained.feature_moments, 0 * trained.locks, 0 * trained.places, trained.down, 0 * trained.up)
+    features = torch.tensor(mels[: 8 * window])[None]
+    ours = Encoder(model, neutral, "en").step(list(reference.encoder.subsampling(features)[0].numpy()), keep=4)
+    assert error(ours, reference.encoder_projector(reference.encoder(features).last_hidden_state[0])) < 0.2
+
+
+def test_the_box_streams_as_training_does_even_after_its_ring_has_wrapped(model, ops, mels):
+    step, window, adapter, frames = 11, 20, Adapter.load(), subsample(ops, mels)
+    layout = streamed(len(frames), step, window)
+    places = np.tile(window_places(window), len(layout.frames) // window)
+    adapters = [
+        layers.LayerAdapter(*map(torch.tensor, (by_place[places] + lock, down, up)))
+        for lock, by_place, down, up in zip(adapter.locks[1], adapter.places, adapter.down, adapter.up, strict=True)
+    ]
+    in_training = layers.encode(ops, frames[layout.frames], layout, adapters).split(window)
+    encoder = Encoder(model, adapter, "en")
+    windows = frames[layout.frames].reshape(-1, window, WIDTH).numpy()
+    errors = [error(encoder.step(list(ours), step), theirs) for ours, theirs in zip(windows, in_training, strict=True)]
+    assert len(errors) == 11
+    assert max(errors) < 0.12
+
+
+def test_predictor_and_joint(model, reference, mels):
+    tokens = [BLANK, *map(model.tokens.index, ["▁You", "▁are", "▁about"])]
+    theirs = reference.decoder(torch.tensor([tokens]))[0]
+    encoded = reference.encoder_projector(reference.encoder(torch.tensor(mels[:240])[None]).last_hidden_state[0])
+    transducer = Transducer(model)
+    predictions = [transducer.start]
+    for token in tokens[1:]:
+        predictions.append(transducer.predict(predictions[-1], token))
+    assert error([prediction.output for prediction in predictions], theirs) < 0.05
+
+    scores = reference.joint(theirs[-1], encoded)
+    of_tokens, of_durations = zip(*(transducer.join(frame, predictions[-1]) for frame in encoded.numpy()), strict=True)
+    assert np.abs(of_tokens - scores[:, : BLANK + 1].softmax(1).numpy()).max() < 0.1
+    assert np.abs(of_durations - scores[:, BLANK + 1 :].softmax(1).numpy()).max() < 0.1

@@ -1,0 +1,93 @@
+"""Real speech for tests and benchmarks: Debian's recordings, and continuous streams made of sentences."""
+
+import gzip
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from firmware.audio.files import read_audio
+
+RATE = 16_000
+GAP_S = 0.35
+SHARED = Path(__file__).parents[2] / "shared/data"
+PROMPTS = {
+    "fr": Path("/usr/share/asterisk/sounds/fr_CA_f_June"),
+    "en": Path("/usr/share/asterisk/sounds/en_US_f_Allison"),
+}
+
+
+@dataclass(frozen=True)
+class Sentence:
+    path: Path
+    text: str
+
+
+@dataclass(frozen=True)
+class Stream:
+    language: str
+    samples: np.ndarray
+    texts: list[str]
+    spans: list[tuple[float, float]]  # of each sentence, in seconds
+
+    @property
+    def seconds(self):
+        return len(self.samples) / RATE
+
+
+def load(path):
+    return np.concatenate(list(read_audio(path)))
+
+
+def silence(seconds):
+    return np.zeros(round(seconds * RATE), np.float32)
+
+
+def join(language, sentences):
+    parts, spans, at = [], [], 0.0
+    for sentence in sentences:
+        parts += [load(sentence.path), silence(GAP_S)]
+        spans.append((at, at + len(parts[-2]) / RATE))
+        at = spans[-1][1] + GAP_S
+    return Stream(language, np.concatenate(parts), [sentence.text for sentence in sentences], spans)
+
+
+def prompts(language):
+    """Asterisk's prompts by name. The French voice is Canadian."""
+    listing = Path(f"/usr/share/doc/asterisk-core-sounds-{language}/core-sounds-{language}.txt.gz")
+    rows = re.findall(r"^([\w/-]+): *(.+)$", gzip.decompress(listing.read_bytes()).decode(), re.MULTILINE)
+    found = {name: Sentence(PROMPTS[language] / f"{name}.g722", text) for name, text in rows}
+    return {name: sentence for name, sentence in found.items() if sentence.path.exists()}
+
+
+def long_prompts(language):
+    return [sentence for sentence in prompts(language).values() if len(sentence.text.split()) >= 9]
+
+
+def shared_sentences(language, split):
+    """The sentences of `../shared/data/speech`, by source."""
+    folder, sources = SHARED / "speech" / language, {}
+    for row in map(json.loads, (folder / "manifest.jsonl").read_text().splitlines()):
+        if row["split"] == split:
+            sources.setdefault(row["source"], []).append(Sentence(folder / row["audio"], row["text"]))
+    return sources
+
+
+def shared_sounds(split):
+    """Everything in `../shared/data/sounds` that has no words, by file name."""
+    rows = map(json.loads, (SHARED / "sounds/manifest.jsonl").read_text().splitlines())
+    wordless = [row["audio"] for row in rows if row["split"] == split and row["label"] != "music_sung"]
+    return {Path(name).stem: load(SHARED / "sounds" / name) for name in wordless}
+
+
+def wordless_signals(seconds):
+    phase = 2 * np.pi * np.arange(seconds * RATE) / RATE
+    signals = {
+        "silence": silence(seconds),
+        "hiss": np.random.default_rng(0).normal(0, 0.003, len(phase)),
+        "hum": sum(0.03 / order * np.sin(60 * order * phase) for order in (1, 2, 3, 5)),
+        "line-up tone": 0.125 * np.sin(1000 * phase),
+    }
+    return {name: signal.astype(np.float32) for name, signal in signals.items()}
