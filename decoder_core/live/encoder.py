@@ -82,7 +82,7 @@ class Encoder:
         self._past = _state(PAST_FRAMES, CONVOLUTION_REACH)
         shared = self._past | {"down": _aligned_copy(adapter.down), "up": _aligned_copy(adapter.up)}
         self._windows = {length: _Window(model, adapter.biases(language, length), shared) for length in WINDOWS}
-        self._cached_count = 0
+        self._cached_count = self._visible_count = 0
 
     def step(self, frames: Sequence[Floats], keep: int) -> Floats:
         """Encode a window, and add its first `keep` frames to the past. The next step overwrites the result."""
@@ -91,8 +91,7 @@ class Encoder:
         slots = (self._cached_count + np.arange(PAST_FRAMES)) % PAST_FRAMES  # oldest first
         window.ring_order[:PAST_FRAMES] = 0
         window.ring_order[np.arange(PAST_FRAMES), slots] = 1
-        window.hidden[:PAST_FRAMES] = HIDDEN_SCORE
-        window.hidden[: min(self._cached_count, PAST_FRAMES)] = 0
+        window.hidden[slots] = HIDDEN_SCORE * (np.arange(PAST_FRAMES)[::-1] >= self._visible_count)
         window.run()
 
         for name in ("keys", "values"):
@@ -100,4 +99,9 @@ class Encoder:
         convolved = self._past["convolved"]
         convolved[:] = np.concatenate([convolved, window.new["convolved"][:, :keep]], axis=1)[:, -CONVOLUTION_REACH:]
         self._cached_count += keep
+        self._visible_count += keep
         return window.encoded
+
+    def forget_all_but(self, frame_count: int) -> None:
+        """Hide the older past from attention."""
+        self._visible_count = min(self._visible_count, frame_count)

@@ -19,6 +19,11 @@ from decoder_core.live.words import Word, WordAssembler
 from decoder_core.model.model import Model
 from decoder_core.network.sizes import FRAME_SAMPLES, SAMPLE_RATE_HZ, WINDOWS, Floats
 
+# The network places a sentence's first token up to four frames before the sound. So the last quiet
+# frames of a flush are encoded and searched again, with the speech that follows them.
+LEAD_IN_FRAMES = 4
+FORGET = None
+
 
 class Recogniser:
     def __init__(self, model: Model, adapter: Adapter, language: Language, schedule: Schedule) -> None:
@@ -64,7 +69,7 @@ class Recogniser:
         while len(self._frames) >= self._schedule.window:
             window = max(length for length in WINDOWS if length <= len(self._frames))
             yield from self._step(window, window - self._schedule.look_ahead, window - self._schedule.held)
-        if paused and self._frames:
+        if paused and len(self._frames) > LEAD_IN_FRAMES:
             yield from self._flush()
 
     def _flush(self) -> Iterator[Word]:
@@ -72,16 +77,19 @@ class Recogniser:
         count, window = len(self._frames), self._schedule.window
         self._frames += self._frames[-1:] * (window - count)
         self._indices += self._indices[-1:] * (window - count)
-        yield from self._step(window, keep=count, search_to=count)
+        yield from self._step(window, keep=count - LEAD_IN_FRAMES, search_to=count)
         for piece in self._search.take_agreed(patience_frames=0):
             yield from self._assembler.add(piece, self._now_s)
         yield from self._assembler.release(self._now_s)
-        self._frames, self._indices = [], []
+        del self._frames[LEAD_IN_FRAMES:], self._indices[LEAD_IN_FRAMES:]
+        self._searched = 0
 
     def _step(self, window: int, keep: int, search_to: int) -> Iterator[Word]:
         encoded, indices = self._encoder.step(self._frames[:window], keep), self._indices[:window]
         for piece in self._search.advance(encoded[self._searched : search_to], indices[self._searched : search_to]):
             yield from self._assembler.add(piece, self._now_s)
+            if FORGET is not None and piece.text.endswith((".", "?", "!")):
+                self._encoder.forget_all_but(sum(index >= piece.first_frame for index in indices[:keep]) + FORGET)
         look = partial(self._search.outlook, encoded[search_to:], indices[search_to:])
         yield from self._assembler.release_if_complete(look, indices[-1] + 1, self._now_s)
         del self._frames[:keep], self._indices[:keep]

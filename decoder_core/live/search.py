@@ -20,10 +20,11 @@ from decoder_core.network.sizes import BLANK, DURATIONS, Floats
 BEAM_WIDTH = 4
 NEGLIGIBLE = 0.02  # of the likeliest hypothesis
 AGREED = 0.9
-PATIENCE_FRAMES = 4
+PATIENCE_FRAMES = 2
 TOKEN_BONUS = 1.0
-SURE_OF_SILENCE = 0.5
+SURE_OF_SILENCE = 0.7
 CREDIT = 1
+LIFE = 6
 RESTART_AFTER_FRAMES = 13
 MOST_TOKENS_A_FRAME = 6
 
@@ -91,7 +92,7 @@ class Search:
             if share < AGREED and self._last_index - piece.first_frame < patience_frames:
                 return
             self._beam = {tokens: replace(old, pieces=old.pieces[1:]) for tokens, old in followers.items()}
-            yield replace(piece, probability=share * piece.probability)
+            yield replace(piece, probability=piece.probability)
 
     def outlook(self, encoded: Floats, frame_indices: Sequence[int]) -> Outlook:
         """Judged with the help of frames that are not yet to be trusted, and which leave no trace."""
@@ -117,6 +118,8 @@ class Search:
             chances = hypothesis.chances
             chances[1] += chances[0]  # too slight to ask the network about, unless it adds up
             chances[:-1], chances[-1] = chances[1:], 0
+        if () in beam:
+            beam = {tokens: h for tokens, h in beam.items() if not tokens or index - h.pieces[0].first_frame <= LIFE}
         ranked = sorted(beam.items(), key=lambda entry: -entry[1].chance)[:BEAM_WIDTH]
         best = ranked[0][1].chance
         for _, hypothesis in ranked:
@@ -145,7 +148,13 @@ class Search:
             text = self._texts[token]
             ends_sentence = text.endswith(vocabulary.SENTENCE_ENDS) and not parent.last.text.isdigit()
             chances = (weighted[token] * (moving_on if ends_sentence else durations)).astype(np.float32)
-            piece = Piece(token, text, index, index + max(int(durations.argmax()), 1), float(probabilities[token]))
+            piece = Piece(
+                token,
+                text,
+                index,
+                index + max(int(durations.argmax()), 1),
+                float(probabilities[token] / probabilities[:BLANK].sum()),
+            )
             restarted = self._transducer.start if ends_sentence else None
             child = _Hypothesis((*parent.pieces, piece), piece, parent.prediction, chances, restarted)
             if rival := beam.get((*tokens, token)):

@@ -64,7 +64,7 @@ class DecoderProcess:
 
     @property
     def is_idle(self) -> bool:
-        return self._deadline is None and not self._backlog_samples and not self._flush_wanted
+        return self._deadline is None and not self._has_work
 
     def add(self, samples: Floats) -> None:
         self._audio = np.concatenate([self._audio, samples])
@@ -84,7 +84,7 @@ class DecoderProcess:
     def exchange(self, wait_s: float) -> list[Word]:
         """Send what is waiting, and return any words that come within `wait_s`."""
         try:
-            if self._deadline is None:
+            if self._deadline is None and self._has_work:
                 self._send_request()
             if self._connection.poll(wait_s):
                 return self._receive()
@@ -103,11 +103,14 @@ class DecoderProcess:
     def _backlog_samples(self) -> int:
         return self._kept_from + len(self._audio) - self._sent_to
 
+    @property
+    def _has_work(self) -> bool:
+        """The decoder can do nothing until a frame is complete, so it is not woken for less."""
+        return self._flush_wanted or self._sent_to % FRAME_SAMPLES + self._backlog_samples >= FRAME_SAMPLES
+
     def _send_request(self) -> None:
         samples = self._audio[self._sent_to - self._kept_from :][:LARGEST_REQUEST_SAMPLES]
         if not len(samples):
-            if not self._flush_wanted:
-                return
             self._flush_wanted, self._skip_samples = False, self._skip_samples or 0
         self._flushing = not len(samples)
         self._connection.send(_Request(self._skip_samples, samples))

@@ -1,4 +1,4 @@
-"""Where each word of a known sentence ends, by forced alignment with PocketSphinx, which shares nothing with our decoder.
+"""Where each word of a known sentence ends, by PocketSphinx, which shares nothing with our decoder.
 
 Its acoustic model is English, so French is aligned through espeak-ng's phonemes and their nearest English ones.
 """

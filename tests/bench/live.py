@@ -1,14 +1,14 @@
 """Delay in real time: audio is piped into `captionbox run`, and bytes are timed at the simulated inserter."""
 
-import os
 import re
 import subprocess
 import time
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import psutil
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Levenshtein, Prefix
 
 from firmware.captions.screen import Screen
 from hw.inserter.simulator import SimulatedInserter
@@ -56,8 +56,7 @@ def _processor_s(processes):
 
 
 def _peak_mb(process):
-    with open(f"/proc/{process.pid}/status") as status:  # noqa: PTH123
-        return int(re.search(r"VmHWM:\s*(\d+)", status.read())[1]) * 1024 / 1e6
+    return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]) * 1024 / 1e6
 
 
 def _shown_words(pairs, language):
@@ -67,7 +66,7 @@ def _shown_words(pairs, language):
         wire_free = max(wire_free, received.received_s) + PAIR_ON_THE_WIRE_S
         screen.receive(received.pair)
         before, text = text, " ".join(screen.history + screen.rows[-1:])
-        unchanged = len(os.path.commonprefix([before, text]))
+        unchanged = Prefix.similarity(before, text)
         times[unchanged:] = [wire_free] * (len(text) - unchanged)
     tokens = re.finditer(r"\S*[\w%]", text)
     return [(word, times[token.end() - 1]) for token in tokens for word in plain_words(token[0], language)]

@@ -1,4 +1,4 @@
-"""Runs a peer in a process of its own: `python -m tests.bench.peer NAME [AUDIO LANGUAGE]`. With no audio, prepares it."""
+"""`python -m tests.bench.peer NAME [AUDIO LANGUAGE]` runs a peer or, with no audio, only prepares it."""
 
 import json
 import sys

@@ -1,7 +1,8 @@
-"""The whole decoder, on real speech from Debian. None of these voices was trained on."""
+"""The whole decoder, on real speech from Debian. None of the recorded voices was trained on."""
 
 import gc
 import re
+import subprocess
 import tracemalloc
 from itertools import pairwise
 from pathlib import Path
@@ -92,9 +93,13 @@ def test_a_crowd_gives_no_words_and_spoils_nothing(make_recogniser):
 
 
 @pytest.mark.parametrize("pause_s", [0, 0.5, 5])
-@pytest.mark.parametrize(("language", "name", "word"), [("fr", "vm-no", "non"), ("en", "vm-goodbye", "goodbye")])
-def test_one_word_alone_gives_one_word(make_recogniser, language, name, word, pause_s):
-    samples = np.concatenate([silence(pause_s), load(prompts(language)[name].path), silence(pause_s)])
+@pytest.mark.parametrize(("language", "word"), [("fr", "oui"), ("fr", "merci"), ("en", "goodbye")])
+def test_one_word_alone_gives_one_word(make_recogniser, language, word, pause_s, tmp_path):
+    # Debian has no recording of "oui" alone.
+    subprocess.run(["espeak-ng", "-v", "fr", "-w", tmp_path / "oui.wav", "Oui."], check=True)
+    recorded = {"merci": "auth-thankyou", "goodbye": "vm-goodbye"}
+    path = prompts(language)[recorded[word]].path if word in recorded else tmp_path / "oui.wav"
+    samples = np.concatenate([silence(pause_s), load(path), silence(pause_s)])
     assert plain_words(text_of(hear(make_recogniser(language), samples)), language) == [word]
 
 

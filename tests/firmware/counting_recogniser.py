@@ -16,7 +16,7 @@ def numbered_seconds(start, stop):
 
 class CountingRecogniser:
     def __init__(self, trap=None):
-        """If the file `trap` exists when second 5 is heard, it is removed and this process dies or hangs, as it says."""
+        """If the file `trap` exists when second 5 is heard, this process dies or hangs, as the file says."""
         self.trap, self.heard = trap, 0
 
     def push(self, samples):
