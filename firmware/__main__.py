@@ -5,9 +5,11 @@ import sys
 def main() -> int:
     # numpy's products here are tiny, and its worker threads would only spin. This must precede its import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    from firmware.commands.app import app
-    from firmware.commands.errors import run_command
-
+    try:
+        from firmware.commands.app import app
+        from firmware.commands.errors import run_command
+    except KeyboardInterrupt:
+        return 130
     return run_command(app, "captionbox")
 
 

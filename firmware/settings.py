@@ -34,6 +34,11 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
     def _in_any_case(cls, value: object) -> object:
         return value.lower() if isinstance(value, str) else value
 
+    @field_validator("model")
+    @classmethod
+    def _from_home(cls, folder: Path) -> Path:
+        return Path(os.path.expanduser(folder))  # noqa: PTH111 - Path.expanduser raises on an unknown user
+
 
 def load_settings(config: Path | None, **flags: object) -> Settings:
     """A flag that is not None overrides the file."""
@@ -41,7 +46,9 @@ def load_settings(config: Path | None, **flags: object) -> Settings:
     try:
         return Settings.model_validate((_read(config) if config else {}) | given)
     except ValidationError as error:
-        problem = error.errors()[0]
+        problem = min(
+            error.errors(), key=lambda each: each["type"] == "missing"
+        )  # a misplaced key explains a missing one
         name = ".".join(map(str, problem["loc"]))
         if problem["type"] == "missing":
             raise BoxError("The language is not set. Give --lang fr or --lang en.") from error

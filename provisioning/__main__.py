@@ -10,7 +10,6 @@ from tqdm import tqdm
 
 from firmware.commands.errors import run_command
 from firmware.errors import BoxError
-from provisioning.training.recordings import load_library
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None)
 
@@ -32,12 +31,15 @@ def train(
     steps: Annotated[int, typer.Option(min=1, metavar="N", help="Each hears about 22 s of audio.")] = 1250,
 ) -> None:
     """Train the streaming adapter and the language locks, with no transcripts."""
-    if not find_spec("torch"):
-        raise BoxError("Training needs torch. Install captionbox with its 'train' extra, or run 'make install'.")
+    if not (find_spec("torch") and find_spec("soxr")):
+        raise BoxError(
+            "Training needs torch and soxr. Install captionbox with its 'train' extra, or run 'make install'."
+        )
     if not out.parent.is_dir():
         raise BoxError(f"There is no folder {out.parent} for {out.name}. Create it first.")
     from provisioning.training import loop
     from provisioning.training.distillation import Losses
+    from provisioning.training.recordings import load_library
 
     library = load_library({"fr": french, "en": english, "other": other or []}, sounds)
     with tqdm(total=steps, unit="step") as progress:

@@ -43,8 +43,11 @@ class Score:
 
     @property
     def lost(self):
-        """Sentences of which not one word came out right."""
-        return int((self.right == 0).sum())
+        """Sentences that gave no word or, if of three words or more, no right word."""
+        return sum(
+            not heard or bool(words >= 3 and not right)
+            for heard, words, right in zip(self.heard, self.words, self.right, strict=True)
+        )
 
 
 def score(texts, recognised, language):

@@ -44,7 +44,7 @@ def building(folder: Path) -> Iterator[Path | None]:
                 yield None
                 return
             if folder.exists() and any(folder.iterdir()):
-                raise DecoderError(f"{folder} holds other files. Delete it, or name a new folder for the model.")
+                raise DecoderError(f"{folder} holds other files. Name a new or empty folder for the model.")
             for abandoned in folder.parent.glob(f".{folder.name}.partial-*"):
                 rmtree(abandoned)
             if disk_usage(folder.parent).free < FREE_BYTES_NEEDED:

@@ -53,7 +53,7 @@ class Checkpoint:
     def position_query(self, attention: str) -> Floats:
         """What turns a content query into a position query: [heads, 1, head width]."""
         difference = self.tensor(f"{attention}.bias_v") - self.tensor(f"{attention}.bias_u")
-        return (ATTENTION_SCALE * difference[:, None]).astype(np.float32)
+        return np.asarray(ATTENTION_SCALE * difference[:, None], np.float32)
 
     def position_keys(self, attention: str, offsets: range) -> Floats:
         """[heads, head width, offsets]; an offset is the query's frame less the key's."""

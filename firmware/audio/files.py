@@ -47,7 +47,7 @@ class AudioFile:
         stream = self._container.streams.best("audio")
         if not isinstance(stream, av.AudioStream):
             self._container.close()
-            raise BoxError(f"{path} has no sound track. Name a file that has one.")
+            raise BoxError(f"{path} has no sound track, or is raw audio with no header. Name a file that plays.")
         self._stream = stream
         self._length_is_a_guess = any("Estimating duration" in message for *_, message in warnings)
         self._unreadable_packets = 0

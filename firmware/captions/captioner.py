@@ -11,6 +11,7 @@ from firmware.captions.typography import spaced
 from hw.line21 import FRAME_RATE
 
 MOST_WAITING_WORDS = 200  # over a minute of speech; past it the oldest are dropped
+REPEATED_FRAMES = 120  # 4 s: more than a broken link takes to show
 PADDING = b"\x00"
 
 
@@ -21,7 +22,7 @@ class Captioner:
         self._erase_after_frames = round(settings.erase_after_s * FRAME_RATE)
         self._words: deque[Word] = deque(maxlen=MOST_WAITING_WORDS)
         self._units: deque[bytes] = deque()
-        self._word_on_the_wire: list[Word] = []
+        self._sent: deque[tuple[int, Word]] = deque(maxlen=REPEATED_FRAMES)  # with the frame at which each began
         self._next_free_frame = 0
         self._showing = False
 
@@ -58,9 +59,11 @@ class Captioner:
         return self.due(self._next_free_frame)
 
     def start_afresh(self) -> None:
-        """The link was broken, so the screen is unknown: clear it, and send the interrupted word again."""
-        self._words = deque([*self._word_on_the_wire, *self._words], MOST_WAITING_WORDS)
-        self._word_on_the_wire = []
+        """The link was broken, and nobody knows how long before that was noticed: clear the screen,
+        and send its last words again."""
+        since = self._next_free_frame - REPEATED_FRAMES
+        self._words = deque([*(word for frame, word in self._sent if frame >= since), *self._words], MOST_WAITING_WORDS)
+        self._sent.clear()
         self._units.clear()
         self.erase()
 
@@ -71,21 +74,21 @@ class Captioner:
             return b""
         if self._showing and not self.is_sending and frame >= self._next_free_frame + self._erase_after_frames:
             self.erase()
-        if not self._has_unit():
-            self._word_on_the_wire = []
+            self._sent.clear()
+        if not self._has_unit(frame):
             return b""
         data = self._units.popleft()
         if len(data) == 2:
             data *= 1 + self._settings.double_codes
         else:
-            data += self._units.popleft() if self._has_unit() and len(self._units[0]) == 1 else PADDING
+            data += self._units.popleft() if self._has_unit(frame) and len(self._units[0]) == 1 else PADDING
         self._next_free_frame = frame + len(data) // 2
         return data
 
-    def _has_unit(self) -> bool:
+    def _has_unit(self, frame: int) -> bool:
         while self._words and not self._units:
             word = self._words.popleft()
             self._units += self._roll_up.write(spaced(word.text, self._language, self._settings), word.continues)
-            self._word_on_the_wire = [word]
+            self._sent.append((frame, word))
             self._showing |= bool(self._units)
         return bool(self._units)

@@ -1,5 +1,6 @@
 """The commands and their flags. Each imports its own machinery, so that `--help` is quick."""
 
+from importlib import metadata
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +9,7 @@ import typer
 from decoder_core.adapter.adapter import LANGUAGES
 from firmware.settings import load_settings
 
-app = typer.Typer(help="Live closed captions in French and English.", add_completion=False, rich_markup_mode=None)
+app = typer.Typer(add_completion=False, rich_markup_mode=None)
 
 Lang = Annotated[str | None, typer.Option(metavar="fr|en", help="The language spoken.")]
 Delay = Annotated[str | None, typer.Option(metavar="short|normal|long", help="A longer delay makes fewer errors.")]
@@ -16,6 +17,19 @@ Config = Annotated[Path | None, typer.Option(metavar="FILE", help="Settings, in 
 ModelFolder = Annotated[Path | None, typer.Option(metavar="FOLDER", help="A folder made by build-model.")]
 Threads = Annotated[int | None, typer.Option(metavar="N", help="Processor threads for the decoder.")]
 Protocol = Annotated[str | None, typer.Option(metavar="eeg|evertz", help="The inserter's make.")]
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(metadata.version("captionbox"))
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Live closed captions in French and English."""
 
 
 @app.command()

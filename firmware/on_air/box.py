@@ -14,7 +14,7 @@ from firmware.audio.pipe import read_raw
 from firmware.captions.captioner import Captioner
 from firmware.captions.codes import field_of
 from firmware.errors import BoxError
-from firmware.on_air.decoder_process import DecoderProcess
+from firmware.on_air.decoder_process import STOP_SIGNALS, DecoderProcess
 from firmware.on_air.feed import Feed
 from firmware.on_air.loop import Output, caption_live
 from firmware.on_air.preview import Preview
@@ -69,8 +69,7 @@ def _open_output(settings: Settings) -> Output:
 @contextmanager
 def _stop_on_signal() -> Iterator[threading.Event]:
     stop = threading.Event()
-    numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
-    earlier = {number: signal.signal(number, lambda *_: stop.set()) for number in numbers}
+    earlier = {number: signal.signal(number, lambda *_: stop.set()) for number in STOP_SIGNALS}
     try:
         yield stop
     finally:

@@ -12,22 +12,25 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import dropwhile
 from multiprocessing.connection import Connection
 
 import numpy as np
 
 from decoder_core.live.recogniser import Recogniser
 from decoder_core.live.words import Word
-from decoder_core.network.sizes import FRAME_SAMPLES, SAMPLE_RATE_HZ, WINDOWS, Floats
+from decoder_core.network.sizes import FRAME_S, FRAME_SAMPLES, SAMPLE_RATE_HZ, WINDOWS, Floats
 from firmware.errors import BoxError
 
 LONGEST_BACKLOG_S = 30
 KEPT_AFTER_SKIP_S = 1
 LONGEST_REPLAY_S = 10
+RUN_UP_S = 2  # replayed before the last word's end, since a start in mid-word invents one
 LARGEST_REQUEST_SAMPLES = max(WINDOWS) * FRAME_SAMPLES  # fits the socket's buffer, so sending never blocks
 STEP_TIMEOUT_S = 8.0
 START_TIMEOUT_S = 90.0
 MOST_FAILURES_IN_A_ROW = 3
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +42,7 @@ class _Request:
 
 
 def _serve(connection: Connection, make_recogniser: Callable[[], Recogniser]) -> None:
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for number in STOP_SIGNALS:
         signal.signal(number, signal.SIG_IGN)  # the parent first airs the last words, then ends us
     recogniser = make_recogniser()
     with suppress(EOFError, ConnectionError):
@@ -60,6 +63,8 @@ class DecoderProcess:
         self._flush_wanted = self._flushing = False
         self._deadline: float | None = None  # for the reply that is awaited
         self._failures = 0
+        self._given_to_s = 0.0
+        self._replaying = False
         self._start()
 
     @property
@@ -121,9 +126,11 @@ class DecoderProcess:
     def _receive(self) -> list[Word]:
         words: list[Word] = self._connection.recv()
         self._deadline = None
+        if self._replaying:
+            words = list(dropwhile(lambda word: word.continues or word.start < self._given_to_s - FRAME_S, words))
         if words:
-            self._failures = 0
-            self._forget_before(min(round(words[-1].end * SAMPLE_RATE_HZ), self._sent_to))
+            self._failures, self._replaying, self._given_to_s = 0, False, words[-1].end
+            self._forget_before(min(round((self._given_to_s - RUN_UP_S) * SAMPLE_RATE_HZ), self._sent_to))
         self._forget_before(self._sent_to - LONGEST_REPLAY_S * SAMPLE_RATE_HZ)
         return words
 
@@ -148,6 +155,7 @@ class DecoderProcess:
                 f"The decoder {what_happened} {self._failures} times running. Check that 1.2 GB of memory is free."
             )
         log.error("ALARM: the decoder %s. A new one is taking over from the last word.", what_happened)
+        self._replaying = True
         self._flush_wanted |= self._flushing
         self._sent_to = self._skip_samples = self._kept_from
         self._start()

@@ -1,8 +1,8 @@
 """Log lines leave through a queue and a thread, so a terminal or a log that blocks cannot freeze the captions."""
 
 import logging
+import os
 import queue
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -37,7 +37,19 @@ def queued_messages() -> Iterator[None]:
 
 
 def _write(records: queue.Queue[logging.LogRecord | None]) -> None:
+    """Not through sys.stdout: Python could not exit while this thread, blocked, held its lock."""
+    previewing = True
     while record := records.get():
-        stream, end = (sys.stderr, "\n") if record.levelno > logging.INFO else (sys.stdout, "")
-        with suppress(OSError):
-            print(record.getMessage(), end=end, file=stream, flush=True)
+        if record.levelno > logging.INFO:
+            _write_line(record.getMessage())
+        elif previewing:
+            try:
+                os.write(1, record.getMessage().encode())
+            except OSError as error:
+                previewing = False
+                _write_line(f"Cannot print the words: {error.strerror}. Check where standard output goes.")
+
+
+def _write_line(line: str) -> None:
+    with suppress(OSError):
+        os.write(2, f"{line}\n".encode(errors="replace"))

@@ -1,6 +1,8 @@
 """Puts words on air through an inserter, and wins the inserter back if the link breaks."""
 
 import logging
+import math
+import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -15,6 +17,7 @@ from hw.line21 import FRAME_S
 RETRY_AFTER_S = 1.0
 READING_TIME_S = 2.0  # for the last words, before the screen is cleared for good
 LONGEST_FAREWELL_S = 5.0
+NOT_RELEASED = "It may still block the programme's own captions."
 
 log = logging.getLogger(__name__)
 
@@ -67,20 +70,25 @@ class Transmitter:
 
     def close(self) -> None:
         self._background.shutdown()
+        released = False
         with suppress(InserterError):
             inserter = self._reconnection.result() if self._reconnection else self._inserter
             if inserter:
                 if not self._captioner.is_clear:  # a crash must not leave a frozen caption
                     with suppress(InserterError):
                         inserter.send(self._captioner.abandon())
-                inserter.close()
+                released = inserter.close()
+        if not released and not sys.exception():
+            raise InserterError(f"The link to the inserter is down. {NOT_RELEASED}")
 
     def _drain(self) -> None:
-        began = time.monotonic()
+        give_up_at = math.inf
         while self._captioner.is_sending:
             self.tick()
-            if self._fault and time.monotonic() - max(began, self._last_sent) > LONGEST_FAREWELL_S:
-                raise InserterError(f"The last captions did not air. {self._fault}")
+            if self._fault:
+                give_up_at = min(give_up_at, time.monotonic() + LONGEST_FAREWELL_S)
+                if time.monotonic() > give_up_at:
+                    raise InserterError(f"The last captions did not air. {self._fault} {NOT_RELEASED}")
             time.sleep(until_next_frame())
 
     def _take(self) -> Inserter:

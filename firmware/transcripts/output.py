@@ -24,7 +24,7 @@ def check_destination(path: Path) -> None:
     """Refuse now what would otherwise fail after an hour of decoding."""
     if path.suffix.lower() not in FORMATS:
         raise BoxError(f"Cannot tell a format from the name {path}. End it with one of {', '.join(FORMATS)}.")
-    folder = path.resolve().parent
+    folder = Path(os.path.realpath(path)).parent
     if path.is_dir():
         raise BoxError(f"{path} is a folder. Give --out the name of a file.")
     if not folder.is_dir():
@@ -39,7 +39,7 @@ def write(path: Path, words: Iterable[Word], language: Language, settings: Capti
         if _is_stream(path):
             path.write_text(content, "utf-8")
         else:
-            with replacing(path.resolve()) as partial:
+            with replacing(Path(os.path.realpath(path))) as partial:
                 partial.write_text(content, "utf-8")
     except OSError as error:
         raise BoxError(f"Cannot write {path}: {error.strerror}. Free some space or choose another place.") from error

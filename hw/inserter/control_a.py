@@ -17,7 +17,13 @@ Command = Annotated[str, Field(pattern=r"^[ -~]{1,40}$")]
 
 LEAVE_MODE = b"\x03"
 XON, XOFF = b"\x11", b"\x13"
-REFUSALS = {"1": "unknown command", "2": "bad parameter", "6": "out of memory", "9": "another port holds the captions"}
+HELD_ELSEWHERE = "9"
+REFUSALS = {
+    "1": "unknown command",
+    "2": "bad parameter",
+    "6": "out of memory",
+    HELD_ELSEWHERE: "another port holds the captions",
+}
 
 
 class InserterError(Exception):
@@ -40,7 +46,7 @@ class LinkSettings(BaseModel, frozen=True, extra="forbid"):
     baud: int = Field(default=1200, ge=1200, le=115_200)
     framing: Literal["7O1", "8N1"] | None = None  # by default 7O1 on a serial port, and 8N1 on a network
     take_command: Command | None = None
-    restore_command: Command | None = None
+    restore_command: Command | Literal[""] | None = None
     refusal_pattern: re.Pattern[str] = re.compile(r"\bE(\d)\b")
     reply_wait_s: float = Field(default=0.5, gt=0, le=10)
 
@@ -54,7 +60,8 @@ class Dialogue:
         self._replies = ""
         self.leave = self._framed(LEAVE_MODE)
         self.take = self._command(settings.take_command or profile.take, field)
-        self.release = self.leave + self._command(settings.restore_command or profile.restore, field)
+        restore = profile.restore if settings.restore_command is None else settings.restore_command
+        self.release = self.leave + self._command(restore, field)
         self.paused = False
 
     def caption_data(self, pairs: bytes) -> bytes:
@@ -73,7 +80,10 @@ class Dialogue:
         if not refusal:
             return None
         self._replies = ""
-        return f"{refusal[0].strip()}, {REFUSALS.get(refusal[0].strip()[-1:], 'see its manual')}"
+        reply = refusal[0].strip()
+        if reply.endswith(HELD_ELSEWHERE):
+            self.release = self.leave  # restoring upstream captions would cut off whoever holds them
+        return f"{reply}, {REFUSALS.get(reply[-1:], 'see its manual')}"
 
     def _command(self, template: str | None, field: int) -> bytes:
         return self._framed(f"\x01{template.replace('{field}', str(field))}\r".encode()) if template else b""

@@ -2,6 +2,8 @@
 
 import errno
 import os
+import re
+import socket
 import termios
 import time
 from collections.abc import Iterator
@@ -14,6 +16,7 @@ from hw.inserter.control_a import Dialogue, InserterError, LinkSettings, Protoco
 WRITE_TIMEOUT_S = 0.5
 SETTLE_S = 0.15  # a few frames: enough for the inserter to air what it holds, or to answer ^C
 LONGEST_PAUSE_S = 5.0
+UNACKNOWLEDGED_MS = 3000
 
 
 class Inserter:
@@ -24,7 +27,7 @@ class Inserter:
         self._dialogue = Dialogue(protocol, field, settings, odd_parity=framing == "7O1")
         self._taken = False
         self._last_ready = time.monotonic()
-        if "://" in address and not address.startswith("socket://"):
+        if "://" in address and not re.fullmatch(r"socket://[^/]+:\d+", address):
             raise InserterError(f"{address} is no address of an inserter: the form is socket://HOST:PORT.")
         try:
             self._port = serial.serial_for_url(
@@ -32,6 +35,11 @@ class Inserter:
             )
         except (OSError, ValueError, termios.error) as error:
             raise InserterError(_why_not_open(address, error)) from error
+        if "://" in address:
+            with socket.socket(fileno=os.dup(self._port.fileno())) as link:
+                link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+                # Or a dead network would swallow captions for a quarter of an hour before saying so.
+                link.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, UNACKNOWLEDGED_MS)
 
     def take(self) -> bool:
         """Enter pass-through. Return whether the inserter answered: some are silent even when all is well."""
@@ -43,11 +51,7 @@ class Inserter:
             self._port.write(self._dialogue.take)
         time.sleep(self._reply_wait_s)
         self._last_ready = time.monotonic()
-        try:
-            return self._listen()
-        except InserterError:
-            self._taken = False  # refused: restoring upstream captions would cut off whoever holds it
-            raise
+        return self._listen()
 
     def is_ready(self) -> bool:
         """False while the inserter asks us to pause."""
@@ -64,15 +68,17 @@ class Inserter:
         with self._link_faults():
             self._port.write(self._dialogue.caption_data(pairs))
 
-    def close(self) -> None:
-        """Give the line back to the programme's own captions, if the link still allows it."""
+    def close(self) -> bool:
+        """Give the line back to the programme's own captions. Return False if the link no longer allowed it."""
         if self._taken:
-            self._taken = False
             with suppress(InserterError), self._link_faults():
                 time.sleep(SETTLE_S)
                 self._port.write(self._dialogue.release)
                 time.sleep(SETTLE_S)  # not flush(), which can block for ever
+                self._port.read(256)  # fails if a socket's other end has gone
+                self._taken = False
         self._port.close()
+        return not self._taken
 
     def _listen(self) -> bool:
         with self._link_faults():
@@ -98,7 +104,7 @@ def _why_not_open(address: str, error: Exception) -> str:
     if number == errno.EACCES:
         return f"No permission to use {address}. Add this user to the 'dialout' group."
     if "://" in address:
-        return f"Cannot reach the inserter at {address} ({error.__context__ or error}). Check it; the form is socket://HOST:PORT."
+        return f"Cannot reach the inserter at {address} ({error.__context__ or error}). Check its address."
     return (
         f"Cannot use {address} as a serial port ({os.strerror(number) if number else 'it is not one'}). Check its name."
     )

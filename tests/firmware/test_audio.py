@@ -20,6 +20,9 @@ FORMATS = {
     "eight.wav": ["-c:a", "pcm_s24le", "-af", "pan=7.1|c6=c0"],
     "sixteen.mov": ["-c:a", "pcm_s16le", "-af", "pan=hexadecagonal|c9=c0", "-movflags", "faststart"],
     "opposed.wav": ["-af", "pan=stereo|c0=c0|c1=-1*c0"],
+    "a.w64": [],
+    "a.caf": [],
+    "a.au": [],
     "a.aiff": ["-ar", "22050"],
     "a.flac": ["-ar", "48000"],
     "a.mp3": ["-ar", "44100", "-q:a", "4"],
@@ -130,3 +133,8 @@ def test_a_pipe_may_split_a_sample(cut):
     os.close(writer)
     assert np.concatenate([first, *blocks]).tolist() == [2**-15, -1, 0.5]
     os.close(reader)
+
+
+def test_a_wav_of_another_rate_on_the_pipe_is_refused(convert):
+    with convert("a.wav").open("rb") as file, pytest.raises(BoxError, match="not 16 kHz mono"):
+        next(read_raw(file.fileno()))

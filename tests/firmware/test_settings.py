@@ -17,6 +17,7 @@ def test_flags_override_the_file(tmp_path):
     ("content", "message"),
     [
         ("", "Give --lang fr or --lang en"),
+        ('[captions]\nlang = "fr"', "no setting 'captions.lang'"),
         ('lang = "de"', "'lang' in .*'fr' or 'en'"),
         ('lang = "fr"\nrows = 2', "no setting 'rows'"),
         ('lang = "fr"\n[captions]\nrows = 4\nbase_row = 3', "4 rows do not fit above base row 3"),

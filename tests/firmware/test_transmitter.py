@@ -48,11 +48,38 @@ def test_words_wait_for_an_inserter_that_is_plugged_back_in(tmp_path, caplog):
 def test_captions_that_never_aired_are_an_error(monkeypatch):
     monkeypatch.setattr(module, "LONGEST_FAREWELL_S", 0.2)
     inserter = SimulatedInserter().__enter__()
-    with transmitter_on(inserter.port) as transmitter:
-        inserter.__exit__()
-        transmitter.add(spoken("perdu"))
-        with pytest.raises(InserterError, match="The last captions did not air"):
+    link = transmitter_on(inserter.port)
+    inserter.__exit__()
+    link.thing.add(spoken("perdu"))
+    with pytest.raises(InserterError, match="The last captions did not air"), link as transmitter:
+        transmitter.finish(hurry=False)
+
+
+def test_an_inserter_that_could_not_be_released_is_an_error():
+    with SimulatedInserter() as inserter:
+        link = transmitter_on(inserter.port)
+        link.thing.finish(hurry=True)
+    with pytest.raises(InserterError, match="may still block"):
+        link.thing.close()
+
+
+def test_an_inserter_that_always_refuses_too_late_does_not_hold_the_box_for_ever(monkeypatch):
+    monkeypatch.setattr(module, "LONGEST_FAREWELL_S", 2)
+    with SimulatedInserter() as inserter:
+        monkeypatch.setattr(inserter.encoder, "_caption_byte", lambda *_: b"E9\r\n")
+        link = transmitter_on(inserter.port)
+        link.thing.add(spoken("personne ne lira ceci"))
+        with pytest.raises(InserterError, match="another port holds"), link as transmitter:
             transmitter.finish(hurry=False)
+
+
+def test_words_sent_into_a_link_that_was_already_dead_are_sent_again():
+    captioner = Captioner("fr", CaptionSettings(erase_after_s=15))
+    for frame in range(400):
+        captioner.add({0: spoken("ancien"), 300: spoken("trois mots perdus")}.get(frame, []))
+        captioner.due(frame)
+    captioner.start_afresh()
+    assert rows_shown(data[:2] for frame in range(400, 500) if (data := captioner.due(frame))) == ["trois mots perdus"]
 
 
 def test_a_crash_leaves_no_frozen_caption_and_releases_the_inserter():

@@ -1,0 +1,36 @@
+import queue
+
+import numpy as np
+
+from firmware.on_air.feed import MOST_BLOCKS_AHEAD, Feed
+from tests.helpers import wait_until
+
+BLOCK = np.zeros(1600, np.float32)  # a tenth of a second
+
+
+def feed_of(blocks, is_recording):
+    feed = Feed(blocks, is_recording=is_recording)
+    wait_until(feed._queue.full)
+    return feed
+
+
+def test_a_recording_plays_in_real_time_however_hungry_the_box():
+    feed = feed_of([BLOCK] * 100, is_recording=True)
+    assert [len(feed.take(elapsed_s, hungry=True)) for elapsed_s in (0, 0.25, 1)] == [0, 2, 8]
+
+
+def test_a_pipe_is_read_in_real_time_at_least_and_faster_when_there_is_room():
+    feed = feed_of([BLOCK] * 100, is_recording=False)
+    assert len(feed.take(1, hungry=False)) == 10
+    assert len(feed.take(1, hungry=True)) == MOST_BLOCKS_AHEAD
+    assert feed.take(1, hungry=False) == []
+
+
+def test_a_burst_after_a_stall_is_not_all_due_at_once():
+    pipe = queue.Queue()
+    feed = Feed(iter(pipe.get, "end"), is_recording=False)
+    assert feed.take(60, hungry=True) == []
+    for _ in range(100):
+        pipe.put([0] * len(BLOCK))
+    wait_until(feed._queue.full)
+    assert len(feed.take(60.55, hungry=False)) == 5
