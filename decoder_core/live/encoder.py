@@ -4,9 +4,8 @@ Each layer's keys and values for the past 96 frames stay in a ring, and its last
 beside them. Only the look-ahead is computed twice. All memory is allocated here, once.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
+from numpy.typing import NDArray
 
 from decoder_core.adapter.adapter import Adapter, Language
 from decoder_core.model.litert import aligned
@@ -34,12 +33,14 @@ class Subsampler:
         self._mels, self._frame = aligned(MELS_BEFORE_FRAME + MELS_PER_FRAME, MEL_BANDS), aligned(WIDTH)
         self._run = model.subsampling.bind("subsampling", {"mels": self._mels}, {"frame": self._frame})
 
-    def push(self, mels: Floats) -> Floats:
-        """From [8, bands] to [width]."""
-        self._mels[:MELS_BEFORE_FRAME] = self._mels[-MELS_BEFORE_FRAME:]
-        self._mels[MELS_BEFORE_FRAME:] = mels
-        self._run()
-        return self._frame.copy()
+    def frames(self, mels: Floats) -> Floats:
+        """From [7 + 8 n, bands] to [n, width]."""
+        frames = np.empty((len(mels) // MELS_PER_FRAME, WIDTH), np.float32)
+        for number, frame in enumerate(frames):
+            self._mels[:] = mels[number * MELS_PER_FRAME :][: len(self._mels)]
+            self._run()
+            frame[:] = self._frame
+        return frames
 
 
 def _state(attention_frames: int, convolution_frames: int) -> dict[str, Floats]:
@@ -82,26 +83,34 @@ class Encoder:
         self._past = _state(PAST_FRAMES, CONVOLUTION_REACH)
         shared = self._past | {"down": _aligned_copy(adapter.down), "up": _aligned_copy(adapter.up)}
         self._windows = {length: _Window(model, adapter.biases(language, length), shared) for length in WINDOWS}
+        self._window = self._windows[WINDOWS[0]]
         self._cached_count = self._visible_count = 0
 
-    def step(self, frames: Sequence[Floats], keep: int) -> Floats:
-        """Encode a window, and add its first `keep` frames to the past. The next step overwrites the result."""
-        window = self._windows[len(frames)]
+    def encode(self, frames: Floats) -> Floats:
+        """From [window, width] to [window, joint width]. The next call overwrites the result."""
+        window = self._window = self._windows[len(frames)]
         window.frames[:] = frames
-        slots = (self._cached_count + np.arange(PAST_FRAMES)) % PAST_FRAMES  # oldest first
         window.ring_order[:PAST_FRAMES] = 0
-        window.ring_order[np.arange(PAST_FRAMES), slots] = 1
-        window.hidden[slots] = HIDDEN_SCORE * (np.arange(PAST_FRAMES)[::-1] >= self._visible_count)
+        window.ring_order[np.arange(PAST_FRAMES), self._slots] = 1
+        window.hidden[self._slots] = HIDDEN_SCORE * (np.arange(PAST_FRAMES)[::-1] >= self._visible_count)
         window.run()
-
-        for name in ("keys", "values"):
-            self._past[name][:, :, slots[:keep]] = window.new[name][:, :, :keep]
-        convolved = self._past["convolved"]
-        convolved[:] = np.concatenate([convolved, window.new["convolved"][:, :keep]], axis=1)[:, -CONVOLUTION_REACH:]
-        self._cached_count += keep
-        self._visible_count += keep
         return window.encoded
 
-    def forget_all_but(self, frame_count: int) -> None:
-        """Hide the older past from attention."""
-        self._visible_count = min(self._visible_count, frame_count)
+    def keep(self, count: int) -> None:
+        """Add the first frames of the window just encoded to the past."""
+        new = self._window.new
+        for name in ("keys", "values"):
+            self._past[name][:, :, self._slots[:count]] = new[name][:, :, :count]
+        convolved = self._past["convolved"]
+        convolved[:] = np.concatenate([convolved, new["convolved"][:, :count]], axis=1)[:, -CONVOLUTION_REACH:]
+        self._cached_count += count
+        self._visible_count += count
+
+    def forget(self) -> None:
+        """Hide the whole past from attention."""
+        self._visible_count = 0
+
+    @property
+    def _slots(self) -> NDArray[np.int64]:
+        """The ring's slots, oldest first."""
+        return (self._cached_count + np.arange(PAST_FRAMES)) % PAST_FRAMES

@@ -5,6 +5,7 @@ spoil the running averages or the encoder's past. Speech at any level breaks the
 """
 
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,7 +25,24 @@ PRE_ROLL_FRAMES = 2
 @dataclass(frozen=True)
 class Frame:
     index: int  # frames of audio before this one, heard or not
-    mels: Floats  # [8, bands]
+    log_mels: Floats  # [8, bands]
+    in_pause: bool
+    mean: Floats  # [bands], so far
+    deviation: Floats
+
+    def normalised(self, by: "Frame") -> Floats:
+        return np.asarray((self.log_mels - by.mean) / by.deviation, np.float32)
+
+
+def features(window: Sequence[Frame]) -> Floats:
+    """[8 frames, bands]. A frame takes the latest averages of its own stretch of speech, so the first
+    word of a new voice is not judged by the last voice."""
+    rows, latest = [], window[-1]
+    for frame, following in zip(window[::-1], [latest, *window[:0:-1]], strict=True):
+        if following.in_pause and not frame.in_pause:
+            latest = frame
+        rows.append(frame.normalised(by=latest))
+    return np.concatenate(rows[::-1])
 
 
 class FrontEnd:
@@ -44,7 +62,9 @@ class FrontEnd:
         self.frame_count += 1
         if steady:
             return []
-        heard = [Frame(index, self._normaliser.apply(levelled)) for index, levelled in self._unheard]
+        heard = [
+            Frame(index, each.log_mels, each.in_pause, *self._normaliser.update(each)) for index, each in self._unheard
+        ]
         self._unheard.clear()
         return heard
 

@@ -57,7 +57,8 @@ class Normaliser:
         self._stored_variance = stored_moments[1]
         self._memory_frames = MEMORY_AFTER_PAUSE_FRAMES
 
-    def apply(self, frame: Levelled) -> Floats:
+    def update(self, frame: Levelled) -> tuple[Floats, Floats]:
+        """Return each band's mean and standard deviation, this frame included."""
         self._memory_frames = (
             MEMORY_AFTER_PAUSE_FRAMES if frame.in_pause else min(self._memory_frames + 1, MEMORY_FRAMES)
         )
@@ -65,4 +66,4 @@ class Normaliser:
             self._mean += (frame.log_mels.mean(axis=0) - self._mean) / self._memory_frames
             self._variance += (((frame.log_mels - self._mean) ** 2).mean(axis=0) - self._variance) / self._memory_frames
         variance = self._variance + STORED_VARIANCE_SHARE * (self._stored_variance - self._variance)
-        return np.asarray((frame.log_mels - self._mean) / np.sqrt(variance), np.float32)
+        return self._mean.copy(), np.asarray(np.sqrt(variance), np.float32)

@@ -1,8 +1,10 @@
 """Samples in, final words out.
 
 A step encodes a window of frames. Its first frames join the cached past, and all but its last few
-are searched. The longest window that the waiting frames fill is the one that runs, so a caller who
-falls behind, and hands over more audio at once, gets longer and cheaper steps with no other signal.
+are searched. A step stops early at the end of a sentence, and the next one starts with no past.
+
+The longest window that the waiting frames fill is the one that runs, so a caller who falls behind,
+and hands over more audio at once, gets longer and cheaper steps with no other signal.
 """
 
 from collections.abc import Iterator
@@ -12,17 +14,25 @@ import numpy as np
 
 from decoder_core.adapter.adapter import Adapter, Language
 from decoder_core.live.encoder import Encoder, Subsampler
-from decoder_core.live.front_end import STEADY_FRAMES, FrontEnd
+from decoder_core.live.front_end import STEADY_FRAMES, Frame, FrontEnd, features
 from decoder_core.live.schedule import Schedule
 from decoder_core.live.search import Search
+from decoder_core.live.vocabulary import SENTENCE_ENDS
 from decoder_core.live.words import Word, WordAssembler
 from decoder_core.model.model import Model
-from decoder_core.network.sizes import FRAME_SAMPLES, SAMPLE_RATE_HZ, WINDOWS, Floats
+from decoder_core.network.sizes import (
+    FRAME_SAMPLES,
+    MEL_BANDS,
+    MELS_BEFORE_FRAME,
+    MELS_PER_FRAME,
+    SAMPLE_RATE_HZ,
+    WINDOWS,
+    Floats,
+)
 
 # The network places a sentence's first token up to four frames before the sound. So the last quiet
 # frames of a flush are encoded and searched again, with the speech that follows them.
 LEAD_IN_FRAMES = 4
-FORGET = None
 
 
 class Recogniser:
@@ -35,10 +45,9 @@ class Recogniser:
         self._assembler = WordAssembler()
         self._sample_count = 0
         self._leftover = np.zeros(0, np.float32)
-        # The frames that have not joined the past, their places in the audio, and how many have been searched.
-        self._frames: list[Floats] = []
-        self._indices: list[int] = []
-        self._searched = 0
+        self._frames: list[Frame] = []  # those that have not joined the past
+        self._searched = 0  # how many of them
+        self._mels_before = np.zeros((MELS_BEFORE_FRAME, MEL_BANDS), np.float32)
 
     def push(self, samples: Floats) -> list[Word]:
         """16 kHz mono, from -1 to 1, of any length."""
@@ -64,37 +73,50 @@ class Recogniser:
         for block in blocks.reshape(-1, FRAME_SAMPLES):
             heard = self._front_end.push(block)
             paused = not heard
-            self._frames += [self._subsampler.push(frame.mels) for frame in heard]
-            self._indices += [frame.index for frame in heard]
+            self._frames += heard
         while len(self._frames) >= self._schedule.window:
-            window = max(length for length in WINDOWS if length <= len(self._frames))
-            yield from self._step(window, window - self._schedule.look_ahead, window - self._schedule.held)
+            length = max(length for length in WINDOWS if length <= len(self._frames))
+            yield from self._step(
+                self._frames[:length], length - self._schedule.look_ahead, length - self._schedule.held
+            )
         if paused and len(self._frames) > LEAD_IN_FRAMES:
             yield from self._flush()
 
     def _flush(self) -> Iterator[Word]:
         """The speaker has paused. What follows is known to be more of the same, so nothing need be held."""
-        count, window = len(self._frames), self._schedule.window
-        self._frames += self._frames[-1:] * (window - count)
-        self._indices += self._indices[-1:] * (window - count)
-        yield from self._step(window, keep=count - LEAD_IN_FRAMES, search_to=count)
-        for piece in self._search.take_agreed(patience_frames=0):
-            yield from self._assembler.add(piece, self._now_s)
+        while (count := len(self._frames)) > LEAD_IN_FRAMES:
+            padded = self._frames + self._frames[-1:] * (self._schedule.window - count)
+            yield from self._step(padded, keep=count - LEAD_IN_FRAMES, search_to=count)
         yield from self._assembler.release(self._now_s)
-        del self._frames[LEAD_IN_FRAMES:], self._indices[LEAD_IN_FRAMES:]
         self._searched = 0
 
-    def _step(self, window: int, keep: int, search_to: int) -> Iterator[Word]:
-        encoded, indices = self._encoder.step(self._frames[:window], keep), self._indices[:window]
-        for piece in self._search.advance(encoded[self._searched : search_to], indices[self._searched : search_to]):
-            yield from self._assembler.add(piece, self._now_s)
-            if FORGET is not None and piece.text.endswith((".", "?", "!")):
-                self._encoder.forget_all_but(sum(index >= piece.first_frame for index in indices[:keep]) + FORGET)
-        look = partial(self._search.outlook, encoded[search_to:], indices[search_to:])
-        yield from self._assembler.release_if_complete(look, indices[-1] + 1, self._now_s)
-        del self._frames[:keep], self._indices[:keep]
-        self._searched = search_to - keep
+    def _step(self, window: list[Frame], keep: int, search_to: int) -> Iterator[Word]:
+        mels = np.concatenate([self._mels_before, features(window)])
+        encoded = self._encoder.encode(self._subsampler.frames(mels))
+        sentence_over = False
+        while self._searched < search_to and not sentence_over:
+            for piece in self._search.advance(encoded[self._searched], window[self._searched].index):
+                yield from self._assembler.add(piece, self._now_s)
+                sentence_over = piece.text.endswith(SENTENCE_ENDS) and _pause_near(window, self._searched)
+            self._searched += 1
+        ahead = [frame.index for frame in window[self._searched :]]
+        look = partial(self._search.outlook, encoded[self._searched :], ahead)
+        yield from self._assembler.release_if_complete(look, window[-1].index + 1, self._now_s)
+
+        # The network was trained on sentences alone, and one voice in its past blurs the next.
+        keep = min(keep, self._searched)
+        self._encoder.keep(keep)
+        if sentence_over:
+            self._encoder.forget()
+        self._mels_before = mels[keep * MELS_PER_FRAME :][:MELS_BEFORE_FRAME]
+        self._searched -= keep
+        del self._frames[:keep]
 
     @property
     def _now_s(self) -> float:
         return self._sample_count / SAMPLE_RATE_HZ
+
+
+def _pause_near(window: list[Frame], place: int) -> bool:
+    """A full stop with no pause around it is more likely that of "M. Roy"."""
+    return any(frame.in_pause for frame in window[max(place - 3, 0) : place + 8])

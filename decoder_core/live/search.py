@@ -2,11 +2,13 @@
 
 A hypothesis is a run of pieces not yet given out. All the timings of one run add up: with little
 look-ahead the network is often sure of a short word but not of its frame, and a greedy search drops it.
+Waiting longer for the beam to agree measured no better, since a silent hypothesis costs nothing and wins.
 
 The predictor restarts after a sentence and after a second with no token. It was trained on single
 sentences: left to run on, it takes the recording to be over and ignores the next speaker.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -19,12 +21,8 @@ from decoder_core.network.sizes import BLANK, DURATIONS, Floats
 
 BEAM_WIDTH = 4
 NEGLIGIBLE = 0.02  # of the likeliest hypothesis
-AGREED = 0.9
-PATIENCE_FRAMES = 2
-TOKEN_BONUS = 1.0
-SURE_OF_SILENCE = 0.7
-CREDIT = 1
-LIFE = 6
+SURE_OF_SILENCE = 0.7  # below this share of the beam, something was said
+LIFE_FRAMES = 6  # a piece that has not won by then was noise; left to add up, such doubts would become words
 RESTART_AFTER_FRAMES = 13
 MOST_TOKENS_A_FRAME = 6
 
@@ -35,7 +33,7 @@ class Piece:
     text: str
     first_frame: int
     end_frame: int
-    probability: float
+    probability: float  # given that something was said
 
 
 @dataclass(frozen=True)
@@ -66,33 +64,14 @@ class Search:
     def __init__(self, model: Model) -> None:
         self._transducer = Transducer(model)
         self._texts = vocabulary.spell(model.tokens)
-        self._weights = np.append(TOKEN_BONUS * vocabulary.writable(model.tokens), 1).astype(np.float32)
+        self._allowed = np.append(vocabulary.writable(model.tokens), np.float32(1))
         start, certain = self._transducer.start, np.eye(DURATIONS, dtype=np.float32)[0]
         self._beam: _Beam = {(): _Hypothesis((), Piece(BLANK, "", 0, 0, 1), start, certain, start)}
-        self._last_index = 0
 
-    def advance(self, encoded: Floats, frame_indices: Sequence[int]) -> Iterator[Piece]:
-        for frame, self._last_index in zip(encoded, frame_indices, strict=True):
-            self._beam = self._extended(self._beam, frame, self._last_index)
-            yield from self.take_agreed()
-
-    def take_agreed(self, patience_frames: int | None = None) -> Iterator[Piece]:
-        """Give out the pieces that the beam agrees on, and the likeliest of those that have waited long enough."""
-        patience_frames = PATIENCE_FRAMES if patience_frames is None else patience_frames
-        while True:
-            shares: dict[tuple[int, ...], float] = {}
-            for tokens, hypothesis in self._beam.items():
-                shares[tokens[:1]] = shares.get(tokens[:1], 0) + hypothesis.chance
-            total = sum(shares.values())
-            if shares.pop((), 0) >= SURE_OF_SILENCE * total:
-                return
-            first = max(shares, key=shares.__getitem__)
-            followers = {tokens[1:]: hypothesis for tokens, hypothesis in self._beam.items() if tokens[:1] == first}
-            piece, share = next(iter(followers.values())).pieces[0], shares[first] / total
-            if share < AGREED and self._last_index - piece.first_frame < patience_frames:
-                return
-            self._beam = {tokens: replace(old, pieces=old.pieces[1:]) for tokens, old in followers.items()}
-            yield replace(piece, probability=piece.probability)
+    def advance(self, frame: Floats, index: int) -> list[Piece]:
+        """Search one frame, and give out each piece as soon as it is likely that something was said."""
+        self._beam = self._extended(self._beam, frame, index)
+        return list(self._take_spoken())
 
     def outlook(self, encoded: Floats, frame_indices: Sequence[int]) -> Outlook:
         """Judged with the help of frames that are not yet to be trusted, and which leave no trace."""
@@ -104,6 +83,18 @@ class Search:
         total = sum(hypothesis.chance for hypothesis in beam.values())
         breaks = [h.chance for h in beam.values() if h.pieces and vocabulary.breaks_word(h.pieces[0].text)]
         return Outlook(sum(breaks) / total, beam[()].chance / total if () in beam else 0)
+
+    def _take_spoken(self) -> Iterator[Piece]:
+        while True:
+            shares: defaultdict[tuple[int, ...], float] = defaultdict(float)
+            for tokens, hypothesis in self._beam.items():
+                shares[tokens[:1]] += hypothesis.chance
+            if shares[()] >= SURE_OF_SILENCE * sum(shares.values()):
+                return
+            first = max(filter(None, shares), key=shares.__getitem__)
+            followers = {tokens[1:]: hypothesis for tokens, hypothesis in self._beam.items() if tokens[:1] == first}
+            self._beam = {tokens: replace(old, pieces=old.pieces[1:]) for tokens, old in followers.items()}
+            yield next(iter(followers.values())).pieces[0]
 
     def _extended(self, old: _Beam, frame: Floats, index: int) -> _Beam:
         """The beam one frame later, likeliest first."""
@@ -119,7 +110,9 @@ class Search:
             chances[1] += chances[0]  # too slight to ask the network about, unless it adds up
             chances[:-1], chances[-1] = chances[1:], 0
         if () in beam:
-            beam = {tokens: h for tokens, h in beam.items() if not tokens or index - h.pieces[0].first_frame <= LIFE}
+            beam = {
+                tokens: h for tokens, h in beam.items() if not tokens or index - h.pieces[0].first_frame <= LIFE_FRAMES
+            }
         ranked = sorted(beam.items(), key=lambda entry: -entry[1].chance)[:BEAM_WIDTH]
         best = ranked[0][1].chance
         for _, hypothesis in ranked:
@@ -132,19 +125,15 @@ class Search:
             parent.prediction = self._transducer.start
         parent.prediction = parent.prediction or self._transducer.predict(parent.before_last, parent.last.token)
         probabilities, durations = self._transducer.join(frame, parent.prediction)
-        weighted = probabilities * self._weights
+        weighted = probabilities * self._allowed
         weighted *= parent.chances[0] / weighted.sum()
         moving_on = np.append(0, durations[1:] / durations[1:].sum())
         parent.chances[0] = 0
         parent.chances += weighted[BLANK] * moving_on
-        # The few likeliest tokens stand for all: doubt about a spelling must not count as silence.
-        spoken = weighted[:BLANK].sum()
-        if spoken < NEGLIGIBLE / 4:
+        likeliest = weighted[:BLANK].max()
+        if likeliest < NEGLIGIBLE / 4:
             return
-        likely = np.flatnonzero(weighted[:BLANK] >= min(weighted[:BLANK].max(), NEGLIGIBLE))
-        if CREDIT:
-            weighted[likely] *= spoken / weighted[likely].sum()
-        for token in likely.tolist():
+        for token in np.flatnonzero(weighted[:BLANK] >= min(likeliest, NEGLIGIBLE)).tolist():
             text = self._texts[token]
             ends_sentence = text.endswith(vocabulary.SENTENCE_ENDS) and not parent.last.text.isdigit()
             chances = (weighted[token] * (moving_on if ends_sentence else durations)).astype(np.float32)

@@ -59,7 +59,7 @@ class WordAssembler:
             return
         decimals = self._last_character == "." and text.isdigit()
         continues = is_mark(text) or not (self._spaced or (self._last_character in SENTENCE_ENDS and not decimals))
-        start = min(max(piece.first_frame * FRAME_S, self._last_end), now_s)
+        start = min(max(piece.first_frame * FRAME_S, self._open.end if self._open else self._last_end), now_s)
         word = Word(text, start, min(max(piece.end_frame * FRAME_S, start), now_s), piece.probability, now_s, continues)
         closes = is_mark(text) and not self._last_character.isdigit()  # "3," may yet be "3,5"
         self._spaced, self._last_character = False, text[-1]

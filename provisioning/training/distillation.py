@@ -98,7 +98,9 @@ def _hear(feature_moments: Floats, lead_in: Floats, samples: Floats, window: int
     first = len(lead_in) // FRAME_SAMPLES
     heard = [frame for block in blocks for frame in front_end.push(block) if frame.index >= first]
     heard += heard[-1:] * (window - len(heard))
-    return torch.tensor([frame.index - first for frame in heard]), np.concatenate([frame.mels for frame in heard])
+    return torch.tensor([frame.index - first for frame in heard]), np.concatenate(
+        [frame.normalised(by=frame) for frame in heard]
+    )
 
 
 def _log_probabilities(ops: TorchOperations, encoded: Tensor, predicted: Tensor) -> Tensor:

@@ -44,10 +44,8 @@ def french():
 @pytest.fixture
 def steps(monkeypatch):
     """The length of each window that the encoder runs."""
-    lengths, step = [], Encoder.step
-    monkeypatch.setattr(
-        Encoder, "step", lambda self, frames, keep: lengths.append(len(frames)) or step(self, frames, keep)
-    )
+    lengths, encode = [], Encoder.encode
+    monkeypatch.setattr(Encoder, "encode", lambda self, frames: lengths.append(len(frames)) or encode(self, frames))
     return lengths
 
 

@@ -64,10 +64,9 @@ def test_features(speech, mels):
 
 def test_subsampling(model, ops, reference, mels):
     theirs = reference.encoder.subsampling(torch.tensor(mels)[None])[0]
-    subsampler = Subsampler(model)
     # The first frame differs: the reference pads each layer, and a stream can pad only its input.
     assert error(subsample(ops, mels)[1:], theirs[1:]) < 1e-4
-    assert error([subsampler.push(rows) for rows in mels.reshape(-1, 8, 128)][1:], theirs[1:]) < 0.04
+    assert error(Subsampler(model).frames(np.pad(mels, ((7, 0), (0, 0))))[1:], theirs[1:]) < 0.04
 
 
 def test_the_float_encoder_on_two_sentences_at_once(ops, reference, mels):
@@ -84,7 +83,7 @@ def test_the_int8_encoder_on_a_first_window(window, model, reference, mels):
     trained = Adapter.load()
     neutral = Adapter(trained.feature_moments, 0 * trained.locks, 0 * trained.places, trained.down, 0 * trained.up)
     features = torch.tensor(mels[: 8 * window])[None]
-    ours = Encoder(model, neutral, "en").step(list(reference.encoder.subsampling(features)[0].numpy()), keep=4)
+    ours = Encoder(model, neutral, "en").encode(reference.encoder.subsampling(features)[0].numpy())
     assert error(ours, reference.encoder_projector(reference.encoder(features).last_hidden_state[0])) < 0.2
 
 
@@ -99,7 +98,10 @@ def test_the_box_streams_as_training_does_even_after_its_ring_has_wrapped(model,
     in_training = layers.encode(ops, frames[layout.frames], layout, adapters).split(window)
     encoder = Encoder(model, adapter, "en")
     windows = frames[layout.frames].reshape(-1, window, WIDTH).numpy()
-    errors = [error(encoder.step(list(ours), step), theirs) for ours, theirs in zip(windows, in_training, strict=True)]
+    errors = []
+    for ours, theirs in zip(windows, in_training, strict=True):
+        errors.append(error(encoder.encode(ours), theirs))
+        encoder.keep(step)
     assert len(errors) == 11
     assert max(errors) < 0.12
 

@@ -122,7 +122,7 @@ def test_run_airs_a_file_with_the_settings_of_the_site(tmp_path):
         result = captionbox("run", "--config", tmp_path / "box.toml", "--audio", PROMPT.path)
     assert (result.returncode, result.stderr) == (0, f"Ready, on air on CC2 through {inserter.port}.\n")
     screen = zvbi_screen(pairs_of(inserter)[:-2], channel=2)
-    assert (list(screen), words_in(screen.values())) == ([3, 4], WORDS)
+    assert (list(screen), words_in(screen.values())) == ([3, 4], WORDS[5:])  # the first row has rolled off
     assert (inserter.encoder.blocked_fields, inserter.encoder.faults) == (set(), [])
 
 
