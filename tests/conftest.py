@@ -17,7 +17,7 @@ def model_folder():
 
 @pytest.fixture(scope="session")
 def model(model_folder):
-    return Model(model_folder, threads=1)
+    return Model(model_folder, threads=2)
 
 
 @pytest.fixture(scope="session")

@@ -106,9 +106,9 @@ class Encoder:
         self._cached_count += count
         self._visible_count += count
 
-    def forget(self) -> None:
-        """Hide the whole past from attention."""
-        self._visible_count = 0
+    def forget_all_but(self, count: int) -> None:
+        """Hide the older past from attention."""
+        self._visible_count = min(self._visible_count, count)
 
     @property
     def _slots(self) -> NDArray[np.int64]:

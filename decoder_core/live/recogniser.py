@@ -1,7 +1,7 @@
 """Samples in, final words out.
 
 A step encodes a window of frames. Its first frames join the cached past, and all but its last few
-are searched. A step stops early at the end of a sentence, and the next one starts with no past.
+are searched.
 
 The longest window that the waiting frames fill is the one that runs, so a caller who falls behind,
 and hands over more audio at once, gets longer and cheaper steps with no other signal.
@@ -84,32 +84,27 @@ class Recogniser:
 
     def _flush(self) -> Iterator[Word]:
         """The speaker has paused. What follows is known to be more of the same, so nothing need be held."""
-        while (count := len(self._frames)) > LEAD_IN_FRAMES:
-            padded = self._frames + self._frames[-1:] * (self._schedule.window - count)
-            yield from self._step(padded, keep=count - LEAD_IN_FRAMES, search_to=count)
+        count = len(self._frames)
+        length = min(length for length in WINDOWS if length >= count)
+        padded = self._frames + self._frames[-1:] * (length - count)
+        yield from self._step(padded, keep=count - LEAD_IN_FRAMES, search_to=count)
         yield from self._assembler.release(self._now_s)
         self._searched = 0
 
     def _step(self, window: list[Frame], keep: int, search_to: int) -> Iterator[Word]:
         mels = np.concatenate([self._mels_before, features(window)])
         encoded = self._encoder.encode(self._subsampler.frames(mels))
-        sentence_over = False
-        while self._searched < search_to and not sentence_over:
-            for piece in self._search.advance(encoded[self._searched], window[self._searched].index):
-                yield from self._assembler.add(piece, self._now_s)
-                sentence_over = piece.text.endswith(SENTENCE_ENDS) and _pause_near(window, self._searched)
-            self._searched += 1
-        ahead = [frame.index for frame in window[self._searched :]]
-        look = partial(self._search.outlook, encoded[self._searched :], ahead)
-        yield from self._assembler.release_if_complete(look, window[-1].index + 1, self._now_s)
-
-        # The network was trained on sentences alone, and one voice in its past blurs the next.
-        keep = min(keep, self._searched)
         self._encoder.keep(keep)
-        if sentence_over:
-            self._encoder.forget()
+        for place in range(self._searched, search_to):
+            for piece in self._search.advance(encoded[place], window[place].index):
+                yield from self._assembler.add(piece, self._now_s)
+                if piece.text.endswith(SENTENCE_ENDS) and _pause_near(window, place):
+                    # The network was trained on sentences alone, and one voice in its past blurs the next.
+                    self._encoder.forget_all_but(max(keep - place, 0))
+        look = partial(self._search.outlook, encoded[search_to:], [frame.index for frame in window[search_to:]])
+        yield from self._assembler.release_if_complete(look, window[-1].index + 1, self._now_s)
         self._mels_before = mels[keep * MELS_PER_FRAME :][:MELS_BEFORE_FRAME]
-        self._searched -= keep
+        self._searched = search_to - keep
         del self._frames[:keep]
 
     @property

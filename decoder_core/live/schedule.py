@@ -17,6 +17,6 @@ class Schedule:
 
 SCHEDULES: dict[Delay, Schedule] = {
     "short": Schedule(window=10, look_ahead=5, held=4),
-    "normal": Schedule(window=20, look_ahead=10, held=10),
-    "long": Schedule(window=30, look_ahead=16, held=16),
+    "normal": Schedule(window=25, look_ahead=11, held=8),
+    "long": Schedule(window=40, look_ahead=18, held=16),
 }

@@ -25,6 +25,6 @@ BLANK = 8192  # the joint scores the tokens, then blank, then the durations
 DURATIONS = 5  # 0 to 4 frames
 
 PAST_FRAMES = 96
-WINDOWS = (10, 20, 30)  # frames in an encoder step; XNNPACK multiplies five rows at a time on x86-64
+WINDOWS = (10, 15, 20, 25, 40)  # frames in an encoder step; XNNPACK multiplies five rows at a time on x86-64
 ADAPTER_RANK = 32
 WINDOW_PLACES = 12  # a frame further than this from the window's end shares the last place

@@ -19,14 +19,14 @@ import numpy as np
 
 from decoder_core.live.recogniser import Recogniser
 from decoder_core.live.words import Word
-from decoder_core.network.sizes import FRAME_S, FRAME_SAMPLES, SAMPLE_RATE_HZ, WINDOWS, Floats
+from decoder_core.network.sizes import FRAME_S, FRAME_SAMPLES, SAMPLE_RATE_HZ, Floats
 from firmware.errors import BoxError
 
 LONGEST_BACKLOG_S = 30
 KEPT_AFTER_SKIP_S = 1
 LONGEST_REPLAY_S = 10
 RUN_UP_S = 2  # replayed before the last word's end, since a start in mid-word invents one
-LARGEST_REQUEST_SAMPLES = max(WINDOWS) * FRAME_SAMPLES  # fits the socket's buffer, so sending never blocks
+LARGEST_REQUEST_SAMPLES = 30 * FRAME_SAMPLES  # fits the socket's buffer, so sending never blocks
 STEP_TIMEOUT_S = 8.0
 START_TIMEOUT_S = 90.0
 MOST_FAILURES_IN_A_ROW = 3

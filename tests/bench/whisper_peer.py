@@ -1,7 +1,8 @@
 """faster-whisper small in int8, given the whole file and its language."""
 
 REPOSITORY = "openai/whisper-small"
-# Greedy, with no retries and no carried prompt: its quickest, and as accurate as its defaults on the tune split.
+# Greedy, with no retries and no carried prompt: quicker than its defaults, and as accurate on the tune split.
+# Its voice detector changed nothing there, and going without time stamps lost half the words.
 SETTINGS = {"beam_size": 1, "temperature": 0, "condition_on_previous_text": False}
 
 
