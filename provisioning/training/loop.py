@@ -38,6 +38,7 @@ STEPS_A_SAVE = 25
 
 def train(library: Library, out: Path, steps: int, report: Callable[[int, Losses], None]) -> None:
     """Write the adapter to `out`. Progress is kept beside it, and a later call resumes from there."""
+    torch.use_deterministic_algorithms(True)  # or a resumed run would differ by the order in which threads add
     ops = TorchOperations(Checkpoint(download("model.safetensors")))
     teacher = Teacher(ops, download_tokens())
     progress_path = out.with_suffix(".progress")

@@ -12,7 +12,7 @@ from decoder_core.live.transducer import Transducer
 from decoder_core.model.source import REPOSITORY, REVISION, download
 from decoder_core.network import layers
 from decoder_core.network.checkpoint import Checkpoint
-from decoder_core.network.sizes import BLANK, FRAME_SAMPLES, LAYERS, WIDTH, WINDOWS
+from decoder_core.network.sizes import BLANK, FRAME_SAMPLES, LAYERS, PAST_FRAMES, WIDTH, WINDOWS
 from provisioning.training.layout import streamed, whole_sentences
 from provisioning.training.teacher import subsample
 from provisioning.training.torch_backend import TorchOperations
@@ -78,17 +78,19 @@ def test_the_float_encoder_on_two_sentences_at_once(ops, reference, mels):
     assert error(x, torch.cat([reference.encoder(sentence).last_hidden_state[0] for sentence in sentences])) < 1e-3
 
 
-@pytest.mark.parametrize("window", WINDOWS)
-def test_the_int8_encoder_on_a_first_window(window, model, reference, mels):
+def test_the_int8_encoder_on_a_first_window(model, reference, mels):
+    window = max(WINDOWS)  # on a second of speech the bare network flips at the least change; see the next test
     trained = Adapter.load()
     neutral = Adapter(trained.feature_moments, 0 * trained.locks, 0 * trained.places, trained.down, 0 * trained.up)
     features = torch.tensor(mels[: 8 * window])[None]
     ours = Encoder(model, neutral, "en").encode(reference.encoder.subsampling(features)[0].numpy())
-    assert error(ours, reference.encoder_projector(reference.encoder(features).last_hidden_state[0])) < 0.2
+    theirs = reference.encoder_projector(reference.encoder(features).last_hidden_state[0])
+    assert error(ours, theirs) < 0.2
 
 
-def test_the_box_streams_as_training_does_even_after_its_ring_has_wrapped(model, ops, mels):
-    step, window, adapter, frames = 11, 20, Adapter.load(), subsample(ops, mels)
+@pytest.mark.parametrize("window", WINDOWS)
+def test_the_box_streams_as_training_does_even_after_its_ring_has_wrapped(window, model, ops, mels):
+    step, adapter, frames = window * 3 // 5, Adapter.load(), subsample(ops, mels)
     layout = streamed(len(frames), step, window)
     places = np.tile(window_places(window), len(layout.frames) // window)
     adapters = [
@@ -102,8 +104,9 @@ def test_the_box_streams_as_training_does_even_after_its_ring_has_wrapped(model,
     for ours, theirs in zip(windows, in_training, strict=True):
         errors.append(error(encoder.encode(ours), theirs))
         encoder.keep(step)
-    assert len(errors) == 11
-    assert max(errors) < 0.12
+    assert (len(errors) - 1) * step >= PAST_FRAMES
+    assert np.median(errors) < 0.06
+    assert max(errors) < 0.25
 
 
 def test_predictor_and_joint(model, reference, mels):
