@@ -5,15 +5,20 @@ DATA := ../shared/data
 DEMO_PACKAGES := python3-venv asterisk-core-sounds-fr-g722 asterisk-core-sounds-en-g722
 TEST_PACKAGES := $(DEMO_PACKAGES) asterisk-core-sounds-fr asterisk-core-sounds-en pocketsphinx-testdata \
 	ffmpeg libzvbi0 espeak-ng time
-TRAINING_PACKAGES := espeak-ng asterisk-moh-opsound-wav fillets-ng-data tuxpaint-stamps-default wesnoth-1.16-music
+TRAINING_PACKAGES := espeak-ng flite flight-of-the-amazon-queen tuxpaint-stamps-default \
+	fillets-ng-data fillets-ng-data-cs fillets-ng-data-nl asterisk-moh-opsound-wav wesnoth-1.16-music
 
-.PHONY: demo test lint bench install adapter lock
+.PHONY: demo test test-arm lint bench install adapter lock
 
 demo: .venv/box
 	$(BIN)/captionbox demo
 
 test: .venv/test
 	$(BIN)/pytest
+
+test-arm: .venv/test
+	@.ci/need-packages mmdebstrap qemu-user-static
+	.ci/test-arm $(ARM_TESTS)
 
 lint: .venv/test
 	$(BIN)/ruff check .
@@ -32,7 +37,9 @@ adapter: .venv/test
 	OPENBLAS_NUM_THREADS=1 $(BIN)/captionbox-fleet train --out build/adapter.npz \
 		--french $(DATA)/speech/fr/manifest.jsonl --french $(DATA)/speech/fr_untranscribed --french build/voices/fr \
 		--english $(DATA)/speech/en/manifest.jsonl --english $(DATA)/speech/many_voices/manifest.jsonl \
-		--english build/voices/en --other $(DATA)/speech/many_voices/manifest.jsonl \
+		--english build/voices/en --english build/voices/queen.flac \
+		--other $(DATA)/speech/many_voices/manifest.jsonl --other $(DATA)/speech/many_voices/manifest.jsonl \
+		--other build/voices/other \
 		--sounds $(DATA)/sounds/manifest.jsonl --sounds /usr/share/asterisk/moh \
 		--sounds /usr/share/games/fillets-ng/music --sounds /usr/share/games/wesnoth/1.16/data/core/music
 	cp build/adapter.npz decoder_core/adapter/adapter.npz

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError, field_validator
 
-from decoder_core.adapter.adapter import Language
+from decoder_core.live.language_choice import Spoken
 from decoder_core.live.schedule import Delay
 from firmware.captions.settings import CaptionSettings
 from firmware.errors import BoxError
@@ -17,7 +17,7 @@ LARGEST_FILE_BYTES = 100_000
 
 
 class Settings(BaseModel, frozen=True, extra="forbid"):
-    lang: Language
+    lang: Spoken
     delay: Delay = "normal"
     model: Path | None = None
     threads: int = Field(default=min(max(len(os.sched_getaffinity(0)) - 1, 1), 3), ge=1, le=64)
@@ -51,7 +51,7 @@ def load_settings(config: Path | None, **flags: object) -> Settings:
         )  # a misplaced key explains a missing one
         name = ".".join(map(str, problem["loc"]))
         if problem["type"] == "missing":
-            raise BoxError("The language is not set. Give --lang fr or --lang en.") from error
+            raise BoxError("The language is not set. Give --lang fr, --lang en or --lang auto.") from error
         where = f"--{name}" if name in given else f"'{name}' in {config}"
         if problem["type"] == "extra_forbidden":
             raise BoxError(f"There is no setting {where}. Check its spelling and its section.") from error

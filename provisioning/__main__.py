@@ -3,6 +3,7 @@
 import sys
 from importlib.util import find_spec
 from pathlib import Path
+from statistics import fmean
 from typing import Annotated
 
 import typer
@@ -28,13 +29,11 @@ def train(
     sounds: Annotated[list[Path], typer.Option(metavar="SOURCE", help="Music and noise, with no words.")],
     out: Annotated[Path, typer.Option(metavar="FILE", help="The adapter. Run again to resume.")],
     other: Annotated[list[Path] | None, typer.Option(metavar="SOURCE", help="Speech in other languages.")] = None,
-    steps: Annotated[int, typer.Option(min=1, metavar="N", help="Each hears about 22 s of audio.")] = 1250,
+    steps: Annotated[int, typer.Option(min=1, metavar="N", help="Each hears about 40 s of audio.")] = 950,
 ) -> None:
     """Train the streaming adapter and the language locks, with no transcripts."""
-    if not (find_spec("torch") and find_spec("soxr")):
-        raise BoxError(
-            "Training needs torch and soxr. Install captionbox with its 'train' extra, or run 'make install'."
-        )
+    if not all(map(find_spec, ["torch", "soxr", "pytorch_optimizer"])):
+        raise BoxError("Training needs torch. Install captionbox with its 'train' extra, or run 'make install'.")
     if not out.parent.is_dir():
         raise BoxError(f"There is no folder {out.parent} for {out.name}. Create it first.")
     from provisioning.training import loop
@@ -44,8 +43,8 @@ def train(
     library = load_library({"fr": french, "en": english, "other": other or []}, sounds)
     with tqdm(total=steps, unit="step") as progress:
 
-        def report(done: int, losses: Losses) -> None:
-            progress.set_postfix(loss=f"{losses.total().item():.2f}", refresh=False)
+        def report(done: int, losses: list[Losses]) -> None:
+            progress.set_postfix(loss=f"{fmean(each.total().item() for each in losses):.2f}", refresh=False)
             progress.update(done - progress.n)
 
         loop.train(library, out, steps, report)

@@ -24,10 +24,10 @@ def only_line(result):
     return line
 
 
-def spoken(text, start=0.0, word_s=0.3):
+def spoken(text, start=0.0, word_s=0.3, language="fr"):
     """Words at a steady pace. One that starts with + continues the word before."""
     return [
-        Word(word.removeprefix("+"), at, at + word_s, 0.9, at + word_s + 1, continues=word.startswith("+"))
+        Word(word.removeprefix("+"), at, at + word_s, 0.9, at + word_s + 1, language, continues=word.startswith("+"))
         for word, at in ((word, start + number * word_s) for number, word in enumerate(text.split(" ")))
     ]
 

@@ -36,6 +36,15 @@ class Stream:
     def seconds(self):
         return len(self.samples) / RATE
 
+    @property
+    def clips(self):
+        return [self.samples[round(start * RATE) : round(end * RATE)] for start, end in self.spans]
+
+    def first(self, seconds):
+        """The sentences that end by then."""
+        count = sum(end <= seconds for _, end in self.spans)
+        return join_clips(self.language, self.clips[:count], self.texts[:count])
+
 
 def load(path):
     return np.concatenate(list(read_audio(path)))
@@ -46,12 +55,16 @@ def silence(seconds):
 
 
 def join(language, sentences):
+    return join_clips(language, [load(each.path) for each in sentences], [each.text for each in sentences])
+
+
+def join_clips(language, clips, texts):
     parts, spans, at = [], [], 0.0
-    for sentence in sentences:
-        parts += [load(sentence.path), silence(GAP_S)]
+    for clip in clips:
+        parts += [clip, silence(GAP_S)]
         spans.append((at, at + len(parts[-2]) / RATE))
         at = spans[-1][1] + GAP_S
-    return Stream(language, np.concatenate(parts), [sentence.text for sentence in sentences], spans)
+    return Stream(language, np.concatenate(parts), list(texts), spans)
 
 
 def prompts(language):

@@ -1,6 +1,6 @@
 """The weights that we train, and their file. `docs/training.md` says how they are made."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import BinaryIO, Literal, get_args
 
@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from decoder_core.errors import DecoderError
 from decoder_core.model.source import REVISION
-from decoder_core.network.sizes import WINDOW_PLACES, Floats
+from decoder_core.network.sizes import LAYERS, SHARED_LAYERS, WINDOW_PLACES, Floats
 
 Language = Literal["fr", "en"]
 LANGUAGES: tuple[Language, ...] = get_args(Language)
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SHIPPED = Path(__file__).with_name("adapter.npz")
 
 
@@ -22,23 +22,25 @@ def window_places(frames: int) -> NDArray[np.int64]:
     return np.minimum(np.arange(frames)[::-1], WINDOW_PLACES - 1)
 
 
+def rows_of(language: Language) -> list[int]:
+    """The row of an adapter's arrays that serves each layer: the shared ones come first, then each language's."""
+    skipped = LANGUAGES.index(language) * (LAYERS - SHARED_LAYERS)
+    return [*range(SHARED_LAYERS), *range(SHARED_LAYERS + skipped, LAYERS + skipped)]
+
+
 @dataclass(frozen=True)
 class Adapter:
     feature_moments: Floats  # [2, bands]
-    locks: Floats  # [languages, layers, width]
-    places: Floats  # [layers, places, width]
-    down: Floats  # [layers, width, rank]
-    up: Floats  # [layers, rank, width]
-
-    def biases(self, language: Language, frames: int) -> Floats:
-        """[layers, frames, width]"""
-        return np.asarray(self.places[:, window_places(frames)] + self.locks[LANGUAGES.index(language)][:, None])
+    biases: Floats  # [rows, places, width]: the language lock, plus a bias for each place in the window
+    down: Floats  # [rows, width, rank]
+    up: Floats  # [rows, rank, width]
+    language_probe: Floats  # [width + 1]: from the last shared layer's values to a frame's evidence for French
 
     def save(self, file: BinaryIO) -> None:
-        halved = {name: getattr(self, name).astype(np.float16) for name in ("locks", "places", "down", "up")}
-        np.savez_compressed(
-            file, version=FORMAT_VERSION, revision=REVISION, feature_moments=self.feature_moments, **halved
-        )
+        arrays = {
+            name: array.astype(np.float16 if array.ndim == 3 else np.float32) for name, array in asdict(self).items()
+        }
+        np.savez_compressed(file, allow_pickle=False, version=FORMAT_VERSION, revision=REVISION, **arrays)
 
     @classmethod
     def load(cls, path: Path = SHIPPED) -> "Adapter":

@@ -4,28 +4,31 @@ Each layer's keys and values for the past 96 frames stay in a ring, and its last
 beside them. Only the look-ahead is computed twice. All memory is allocated here, once.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
-from decoder_core.adapter.adapter import Adapter, Language
+from decoder_core.adapter.adapter import Adapter, Language, rows_of, window_places
 from decoder_core.model.litert import aligned
 from decoder_core.model.model import Model
 from decoder_core.network.sizes import (
+    ADAPTER_RANK,
     CONVOLUTION_REACH,
     HEAD_WIDTH,
     HEADS,
+    HIDDEN_SCORE,
     JOINT_WIDTH,
     LAYERS,
     MEL_BANDS,
     MELS_BEFORE_FRAME,
     MELS_PER_FRAME,
     PAST_FRAMES,
+    SHARED_LAYERS,
     WIDTH,
     WINDOWS,
     Floats,
 )
-
-HIDDEN_SCORE = -1e4
 
 
 class Subsampler:
@@ -55,62 +58,75 @@ def _by_layer(arrays: dict[str, Floats], prefix: str = "") -> dict[str, Floats]:
     return {f"{prefix}{name}_{layer}": array[layer] for name, array in arrays.items() for layer in range(LAYERS)}
 
 
-def _aligned_copy(array: Floats) -> Floats:
-    copy = aligned(*array.shape)
-    copy[:] = array
-    return copy
-
-
-class _Window:
+class _Graph:
     """The graph for one window length, and the arrays that are its own."""
 
-    def __init__(self, model: Model, biases: Floats, shared: dict[str, Floats]) -> None:
-        length = biases.shape[1]
+    def __init__(self, model: Model, length: int, shared: dict[str, Floats]) -> None:
         keys = PAST_FRAMES + length
         self.frames, self.encoded = aligned(length, WIDTH), aligned(length, JOINT_WIDTH)
-        self.ring_order, self.hidden = _aligned_copy(np.eye(keys, dtype=np.float32)), aligned(keys)
+        self.biases = aligned(LAYERS, length, WIDTH)
+        self.ring_order, self.hidden = aligned(keys, keys), aligned(keys)
+        np.fill_diagonal(self.ring_order, 1)
         self.new = _state(length, length)
         inputs = {"window": self.frames, "ring_order": self.ring_order, "hidden": self.hidden}
         self.run = model.encoder.bind(
             f"encoder_{length}",
-            inputs | _by_layer(shared | {"bias": _aligned_copy(biases)}),
+            inputs | _by_layer(shared | {"bias": self.biases}),
             {"encoded": self.encoded} | _by_layer(self.new, "new_"),
         )
 
 
 class Encoder:
     def __init__(self, model: Model, adapter: Adapter, language: Language) -> None:
+        self._adapter = adapter
         self._past = _state(PAST_FRAMES, CONVOLUTION_REACH)
-        shared = self._past | {"down": _aligned_copy(adapter.down), "up": _aligned_copy(adapter.up)}
-        self._windows = {length: _Window(model, adapter.biases(language, length), shared) for length in WINDOWS}
-        self._window = self._windows[WINDOWS[0]]
-        self._cached_count = self._visible_count = 0
+        self._down, self._up = aligned(LAYERS, WIDTH, ADAPTER_RANK), aligned(LAYERS, ADAPTER_RANK, WIDTH)
+        shared = self._past | {"down": self._down, "up": self._up}
+        self._graphs = {length: _Graph(model, length, shared) for length in WINDOWS}
+        self._graph = self._graphs[WINDOWS[0]]  # the last to run
+        self._slot_frames = np.full(PAST_FRAMES, -1)  # the index in the audio of each slot's frame
+        self._oldest_slot = self._horizon = 0
+        self.set_language(language)
+
+    def set_language(self, language: Language) -> None:
+        rows = rows_of(language)
+        self._down[:], self._up[:] = self._adapter.down[rows], self._adapter.up[rows]
+        for length, graph in self._graphs.items():
+            graph.biases[:] = self._adapter.biases[rows][:, window_places(length)]
+        self.language = language
 
     def encode(self, frames: Floats) -> Floats:
         """From [window, width] to [window, joint width]. The next call overwrites the result."""
-        window = self._window = self._windows[len(frames)]
-        window.frames[:] = frames
-        window.ring_order[:PAST_FRAMES] = 0
-        window.ring_order[np.arange(PAST_FRAMES), self._slots] = 1
-        window.hidden[self._slots] = HIDDEN_SCORE * (np.arange(PAST_FRAMES)[::-1] >= self._visible_count)
-        window.run()
-        return window.encoded
+        graph = self._graph = self._graphs[len(frames)]
+        graph.frames[:] = frames
+        graph.ring_order[:PAST_FRAMES] = 0
+        graph.ring_order[np.arange(PAST_FRAMES), self._slots] = 1
+        graph.hidden[:PAST_FRAMES] = HIDDEN_SCORE * (self._slot_frames < self._horizon)
+        graph.run()
+        return graph.encoded
 
-    def keep(self, count: int) -> None:
-        """Add the first frames of the window just encoded to the past."""
-        new = self._window.new
+    def evidence_for_french(self) -> Floats:
+        """For each frame of the window just encoded. It is negative for English, whichever language is set."""
+        weights, offset = self._adapter.language_probe[:-1], self._adapter.language_probe[-1]
+        values = self._graph.new["values"][SHARED_LAYERS - 1]
+        return np.asarray(np.einsum("hfw,hw->f", values, weights.reshape(HEADS, HEAD_WIDTH)) + offset)
+
+    def keep(self, frame_indices: Sequence[int]) -> None:
+        """Add these frames, the first of the window just encoded, to the past."""
+        count, new = len(frame_indices), self._graph.new
+        slots = self._slots[:count]
         for name in ("keys", "values"):
-            self._past[name][:, :, self._slots[:count]] = new[name][:, :, :count]
+            self._past[name][:, :, slots] = new[name][:, :, :count]
         convolved = self._past["convolved"]
         convolved[:] = np.concatenate([convolved, new["convolved"][:, :count]], axis=1)[:, -CONVOLUTION_REACH:]
-        self._cached_count += count
-        self._visible_count += count
+        self._slot_frames[slots] = frame_indices
+        self._oldest_slot = (self._oldest_slot + count) % PAST_FRAMES
 
-    def forget_all_but(self, count: int) -> None:
+    def forget_before(self, frame_index: int) -> None:
         """Hide the older past from attention."""
-        self._visible_count = min(self._visible_count, count)
+        self._horizon = frame_index
 
     @property
     def _slots(self) -> NDArray[np.int64]:
         """The ring's slots, oldest first."""
-        return (self._cached_count + np.arange(PAST_FRAMES)) % PAST_FRAMES
+        return (self._oldest_slot + np.arange(PAST_FRAMES)) % PAST_FRAMES

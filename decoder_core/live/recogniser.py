@@ -1,53 +1,42 @@
-"""Samples in, final words out.
+"""Samples in, final words out."""
 
-A step encodes a window of frames. Its first frames join the cached past, and all but its last few
-are searched.
-
-The longest window that the waiting frames fill is the one that runs, so a caller who falls behind,
-and hands over more audio at once, gets longer and cheaper steps with no other signal.
-"""
-
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from decoder_core.adapter.adapter import Adapter, Language
+from decoder_core.adapter.adapter import LANGUAGES, Adapter
 from decoder_core.live.encoder import Encoder, Subsampler
-from decoder_core.live.front_end import STEADY_FRAMES, Frame, FrontEnd, features
+from decoder_core.live.front_end import STEADY_FRAMES, FrontEnd
+from decoder_core.live.language_choice import Choice, Spoken, choose
+from decoder_core.live.ripeness import ripe
 from decoder_core.live.schedule import Schedule
-from decoder_core.live.search import Search
+from decoder_core.live.search import Guess, Piece, Search
 from decoder_core.live.vocabulary import SENTENCE_ENDS
+from decoder_core.live.windows import Window, Windows
 from decoder_core.live.words import Word, WordAssembler
 from decoder_core.model.model import Model
-from decoder_core.network.sizes import (
-    FRAME_SAMPLES,
-    MEL_BANDS,
-    MELS_BEFORE_FRAME,
-    MELS_PER_FRAME,
-    SAMPLE_RATE_HZ,
-    WINDOWS,
-    Floats,
-)
-
-# The network places a sentence's first token up to four frames before the sound. So the last quiet
-# frames of a flush are encoded and searched again, with the speech that follows them.
-LEAD_IN_FRAMES = 4
+from decoder_core.network.sizes import FRAME_SAMPLES, SAMPLE_RATE_HZ, Floats
 
 
 class Recogniser:
-    def __init__(self, model: Model, adapter: Adapter, language: Language, schedule: Schedule) -> None:
+    def __init__(self, model: Model, adapter: Adapter, language: Spoken, schedule: Schedule) -> None:
         self._schedule = schedule
         self._front_end = FrontEnd(adapter.feature_moments)
+        self._windows = Windows(schedule.window, schedule.look_ahead)
         self._subsampler = Subsampler(model)
-        self._encoder = Encoder(model, adapter, language)
+        self._encoder = Encoder(model, adapter, LANGUAGES[0])
         self._search = Search(model)
         self._assembler = WordAssembler()
+        self._last_piece: Piece | None = None
         self._sample_count = 0
         self._leftover = np.zeros(0, np.float32)
-        self._frames: list[Frame] = []  # those that have not joined the past
-        self._searched = 0  # how many of them
-        self._mels_before = np.zeros((MELS_BEFORE_FRAME, MEL_BANDS), np.float32)
+        self.set_language(language)
+
+    def set_language(self, language: Spoken) -> None:
+        """For the words that are not yet final."""
+        self._chooses_language = language == "auto"
+        if language != "auto" and language != self._encoder.language:
+            self._encoder.set_language(language)
 
     def push(self, samples: Floats) -> list[Word]:
         """16 kHz mono, from -1 to 1, of any length."""
@@ -69,49 +58,53 @@ class Recogniser:
     def _consume(self, samples: Floats) -> Iterator[Word]:
         samples = np.concatenate([self._leftover, samples])
         blocks, self._leftover = np.split(samples, [len(samples) // FRAME_SAMPLES * FRAME_SAMPLES])
-        paused = False
-        for block in blocks.reshape(-1, FRAME_SAMPLES):
-            heard = self._front_end.push(block)
-            paused = not heard
-            self._frames += heard
-        while len(self._frames) >= self._schedule.window:
-            length = max(length for length in WINDOWS if length <= len(self._frames))
-            yield from self._step(
-                self._frames[:length], length - self._schedule.look_ahead, length - self._schedule.held
-            )
-        if paused and len(self._frames) > LEAD_IN_FRAMES:
-            yield from self._flush()
+        heard = [self._front_end.push(block) for block in blocks.reshape(-1, FRAME_SAMPLES)]
+        if heard:
+            for window in self._windows.add([frame for frames in heard for frame in frames], paused=not heard[-1]):
+                yield from self._step(window)
 
-    def _flush(self) -> Iterator[Word]:
-        """The speaker has paused. What follows is known to be more of the same, so nothing need be held."""
-        count = len(self._frames)
-        length = min(length for length in WINDOWS if length >= count)
-        padded = self._frames + self._frames[-1:] * (length - count)
-        yield from self._step(padded, keep=count - LEAD_IN_FRAMES, search_to=count)
-        yield from self._assembler.release(self._now_s)
-        self._searched = 0
+    def _step(self, window: Window) -> Iterator[Word]:
+        frames, indices = self._subsampler.frames(window.mels), [frame.index for frame in window.frames]
+        due_frame = indices[-1 if window.before_pause else -1 - self._schedule.longest_hold]
+        guess = self._search.explore(self._encoder.encode(frames), indices)
 
-    def _step(self, window: list[Frame], keep: int, search_to: int) -> Iterator[Word]:
-        mels = np.concatenate([self._mels_before, features(window)])
-        encoded = self._encoder.encode(self._subsampler.frames(mels))
-        self._encoder.keep(keep)
-        for place in range(self._searched, search_to):
-            for piece in self._search.advance(encoded[place], window[place].index):
-                yield from self._assembler.add(piece, self._now_s)
-                if piece.text.endswith(SENTENCE_ENDS) and _pause_near(window, place):
-                    # The network was trained on sentences alone, and one voice in its past blurs the next.
-                    self._encoder.forget_all_but(max(keep - place, 0))
-        look = partial(self._search.outlook, encoded[search_to:], [frame.index for frame in window[search_to:]])
-        yield from self._assembler.release_if_complete(look, window[-1].index + 1, self._now_s)
-        self._mels_before = mels[keep * MELS_PER_FRAME :][:MELS_BEFORE_FRAME]
-        self._searched = search_to - keep
-        del self._frames[:keep]
+        choice = self._choose_language(guess, due_frame, window)
+        if choice and not choice.language:
+            guess = Guess(guess.pieces[: choice.opening], new_word=1, nothing=0)
+        elif choice and choice.language and choice.language != self._encoder.language:
+            yield from self._make_final(guess.pieces[: choice.opening], -1, window)
+            self._encoder.set_language(choice.language)
+            guess = self._search.explore(self._encoder.encode(frames), indices)
+        self._encoder.keep(indices[: window.kept])
+
+        final = ripe(guess, self._schedule, due_frame, indices[-1], self._last_piece)
+        yield from self._make_final(guess.pieces[: final.pieces], due_frame, window)
+        if final.end_a_word or window.before_pause:
+            yield from self._assembler.release(self._now_s)
+        if window.before_pause:
+            self._search.rewind(indices[window.kept - 1])
+
+    def _choose_language(self, guess: Guess, due_frame: int, window: Window) -> Choice | None:
+        if not self._chooses_language:
+            return None
+        evidence, current = self._encoder.evidence_for_french(), self._encoder.language
+        return choose(guess.pieces, guess.chosen_by(due_frame), self._last_piece, window, evidence, current)
+
+    def _make_final(self, pieces: Sequence[Piece], due_frame: int, window: Window) -> Iterator[Word]:
+        self._search.settle(len(pieces), due_frame)
+        for piece in pieces:
+            yield from self._assembler.add(piece, self._encoder.language, self._now_s)
+            self._last_piece = piece
+            if _ends_sentence(piece, window):
+                # The network was trained on sentences alone, and one voice in its past blurs the next.
+                self._encoder.forget_before(piece.first_frame)
 
     @property
     def _now_s(self) -> float:
         return self._sample_count / SAMPLE_RATE_HZ
 
 
-def _pause_near(window: list[Frame], place: int) -> bool:
+def _ends_sentence(piece: Piece, window: Window) -> bool:
     """A full stop with no pause around it is more likely that of "M. Roy"."""
-    return any(frame.in_pause for frame in window[max(place - 3, 0) : place + 8])
+    near = [frame for frame in window.frames if -3 <= frame.index - piece.first_frame < 8]
+    return piece.text.endswith(SENTENCE_ENDS) and any(frame.in_pause for frame in near)

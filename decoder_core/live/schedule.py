@@ -12,11 +12,13 @@ class Schedule:
 
     window: int
     look_ahead: int  # computed again by the next step
-    held: int  # not searched until the next step
+    shortest_hold: float  # heard after a certain word's last piece, before it is final
+    doubt_hold: float  # and this many more for each doubling of the doubt
+    longest_hold: int
 
 
 SCHEDULES: dict[Delay, Schedule] = {
-    "short": Schedule(window=10, look_ahead=5, held=4),
-    "normal": Schedule(window=25, look_ahead=11, held=8),
-    "long": Schedule(window=40, look_ahead=18, held=16),
+    "short": Schedule(window=10, look_ahead=6, shortest_hold=2, doubt_hold=1, longest_hold=6),
+    "normal": Schedule(window=20, look_ahead=14, shortest_hold=3, doubt_hold=2, longest_hold=14),
+    "long": Schedule(window=40, look_ahead=20, shortest_hold=10, doubt_hold=2, longest_hold=20),
 }

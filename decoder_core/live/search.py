@@ -1,16 +1,19 @@
 """A small beam search over the encoder's frames.
 
-A hypothesis is a run of pieces not yet given out. All the timings of one run add up: with little
-look-ahead the network is often sure of a short word but not of its frame, and a greedy search drops it.
-Waiting longer for the beam to agree measured no better, since a silent hypothesis costs nothing and wins.
+Each window's frames are searched afresh from the last settled piece, so a word in doubt is heard again
+with more of what follows it. A hypothesis is a run of pieces not yet chosen. All the timings of one run add
+up: with little look-ahead the network is often sure of a short word but not of its frame, and a greedy
+search drops it. A piece is chosen as soon as something was likely said, because a silent hypothesis costs
+nothing and would win a longer race.
 
 The predictor restarts after a sentence and after a second with no token. It was trained on single
 sentences: left to run on, it takes the recording to be over and ignores the next speaker.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,6 +28,7 @@ SURE_OF_SILENCE = 0.7  # below this share of the beam, something was said
 LIFE_FRAMES = 6  # a piece that has not won by then was noise; left to add up, such doubts would become words
 RESTART_AFTER_FRAMES = 13
 MOST_TOKENS_A_FRAME = 6
+SAID_WEIGHT = 0.3  # a low chance that something was said is mostly doubt about when
 
 
 @dataclass(frozen=True)
@@ -34,14 +38,25 @@ class Piece:
     first_frame: int
     end_frame: int
     probability: float  # given that something was said
+    said: float = 1  # the chance that something was
+    breaks_word: float = 1  # the chance that it was a new word or a mark, whichever piece that is
+    chosen_at: int = 0  # the frame
+
+    @property
+    def certainty(self) -> float:
+        return float(self.probability * self.said**SAID_WEIGHT)
 
 
 @dataclass(frozen=True)
-class Outlook:
-    """The chances of what follows the pieces given out. The rest is that the same word goes on."""
+class Guess:
+    """Pieces, and the chances of what follows them. The rest is that the last word goes on."""
 
+    pieces: Sequence[Piece]
     new_word: float  # or a mark
     nothing: float
+
+    def chosen_by(self, frame: int) -> int:
+        return sum(piece.chosen_at <= frame for piece in self.pieces)
 
 
 @dataclass
@@ -60,41 +75,43 @@ class _Hypothesis:
 _Beam = dict[tuple[int, ...], _Hypothesis]
 
 
+class _State(NamedTuple):
+    frame: int  # the last one searched
+    pieces: int  # how many were chosen since the settled state
+    beam: _Beam
+
+
 class Search:
     def __init__(self, model: Model) -> None:
         self._transducer = Transducer(model)
         self._texts = vocabulary.spell(model.tokens)
         self._allowed = np.append(vocabulary.writable(model.tokens), np.float32(1))
         start, certain = self._transducer.start, np.eye(DURATIONS, dtype=np.float32)[0]
-        self._beam: _Beam = {(): _Hypothesis((), Piece(BLANK, "", 0, 0, 1), start, certain, start)}
+        silent = _Hypothesis((), Piece(BLANK, "", 0, 0, 1), start, certain, start)
+        self._trail = [_State(-1, 0, {(): silent})]  # the settled state, then each that the last guess went through
 
-    def advance(self, frame: Floats, index: int) -> list[Piece]:
-        """Search one frame, and give out each piece as soon as it is likely that something was said."""
-        self._beam = self._extended(self._beam, frame, index)
-        return list(self._take_spoken())
+    def explore(self, encoded: Floats, frame_indices: Sequence[int]) -> Guess:
+        """Search on from the settled state. Nothing is final until `settle`."""
+        del self._trail[1:]
+        (settled_to, _, beam), pieces = self._trail[0], []
+        for frame, index in zip(encoded, frame_indices, strict=False):
+            if index > settled_to:
+                beam = self._extended(beam, frame, index)
+                while _silent_share(beam) < SURE_OF_SILENCE:
+                    piece, beam = _take_likeliest(beam, index)
+                    pieces.append(piece)
+                    self._trail.append(_State(index, len(pieces), beam))
+                self._trail.append(_State(index, len(pieces), beam))
+        return Guess(pieces, _breaking_share(beam), _silent_share(beam))
 
-    def outlook(self, encoded: Floats, frame_indices: Sequence[int]) -> Outlook:
-        """Judged with the help of frames that are not yet to be trusted, and which leave no trace."""
-        beam = self._beam
-        for frame, index in zip(encoded, frame_indices, strict=True):
-            if () not in beam:
-                break
-            beam = self._extended(beam, frame, index)
-        total = sum(hypothesis.chance for hypothesis in beam.values())
-        breaks = [h.chance for h in beam.values() if h.pieces and vocabulary.breaks_word(h.pieces[0].text)]
-        return Outlook(sum(breaks) / total, beam[()].chance / total if () in beam else 0)
+    def settle(self, pieces: int, frame: int) -> None:
+        """This many pieces of the last guess are final, and no frame up to this one will be offered again."""
+        state = next(state for state in self._trail if state.pieces >= pieces and state.frame >= frame)
+        self._trail = [state._replace(pieces=0)]
 
-    def _take_spoken(self) -> Iterator[Piece]:
-        while True:
-            shares: defaultdict[tuple[int, ...], float] = defaultdict(float)
-            for tokens, hypothesis in self._beam.items():
-                shares[tokens[:1]] += hypothesis.chance
-            if shares[()] >= SURE_OF_SILENCE * sum(shares.values()):
-                return
-            first = max(filter(None, shares), key=shares.__getitem__)
-            followers = {tokens[1:]: hypothesis for tokens, hypothesis in self._beam.items() if tokens[:1] == first}
-            self._beam = {tokens: replace(old, pieces=old.pieces[1:]) for tokens, old in followers.items()}
-            yield next(iter(followers.values())).pieces[0]
+    def rewind(self, frame: int) -> None:
+        """Hear again the quiet frames that follow this one."""
+        self._trail = [self._trail[0]._replace(frame=frame)]
 
     def _extended(self, old: _Beam, frame: Floats, index: int) -> _Beam:
         """The beam one frame later, likeliest first."""
@@ -149,3 +166,31 @@ class Search:
             if rival := beam.get((*tokens, token)):
                 child = replace(max(rival, child, key=lambda timing: timing.chance), chances=rival.chances + chances)
             beam[(*tokens, token)] = child
+
+
+def _silent_share(beam: _Beam) -> float:
+    return beam[()].chance / sum(hypothesis.chance for hypothesis in beam.values()) if () in beam else 0
+
+
+def _breaking_share(beam: _Beam) -> float:
+    breaking = [each for each in beam.values() if each.pieces and vocabulary.breaks_word(each.pieces[0].text)]
+    return sum(each.chance for each in breaking) / sum(each.chance for each in beam.values())
+
+
+def _take_likeliest(beam: _Beam, index: int) -> tuple[Piece, _Beam]:
+    """The likeliest first piece, and the hypotheses that follow it."""
+    shares: defaultdict[int, float] = defaultdict(float)
+    for tokens, hypothesis in beam.items():
+        if tokens:
+            shares[tokens[0]] += hypothesis.chance
+    first = max(shares, key=shares.__getitem__)
+    followers = {tokens[1:]: hypothesis for tokens, hypothesis in beam.items() if tokens[:1] == (first,)}
+    piece, said = next(iter(followers.values())).pieces[0], 1 - _silent_share(beam)
+    piece = replace(
+        piece,
+        probability=min(piece.probability, shares[first] / sum(shares.values())),
+        said=said,
+        breaks_word=_breaking_share(beam) / said,
+        chosen_at=index,
+    )
+    return piece, {tokens: replace(old, pieces=old.pieces[1:]) for tokens, old in followers.items()}

@@ -1,6 +1,7 @@
 """The predictor and the joint network, as pure functions."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -9,9 +10,10 @@ from decoder_core.model.model import Model
 from decoder_core.network.sizes import BLANK, DURATIONS, JOINT_WIDTH, PREDICTOR_LAYERS, Floats
 
 LOWEST_SCORE = -40  # keeps every probability above zero, and clear of slow denormal numbers
+REMEMBERED_PREDICTIONS = 32  # a word that is heard again mostly has the same pieces
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Prediction:
     """What the tokens so far lead the network to expect."""
 
@@ -34,9 +36,10 @@ class Transducer:
         self._join = model.joint.bind(
             "joint", {"encoded": self._encoded, "predicted": self._predicted}, {"scores": self._scores}
         )
+        self.predict = lru_cache(REMEMBERED_PREDICTIONS)(self._predict_afresh)
         self.start = self.predict(Prediction(self._predicted, self._states), BLANK)
 
-    def predict(self, before: Prediction, token: int) -> Prediction:
+    def _predict_afresh(self, before: Prediction, token: int) -> Prediction:
         self._embedding[:], self._states[:] = self._embeddings[token], before.states
         self._predict()
         return Prediction(self._predicted.copy(), self._new_states.copy())

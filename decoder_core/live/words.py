@@ -1,15 +1,15 @@
 """Pieces in, final words out."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from decoder_core.live.search import Outlook, Piece
+from decoder_core.adapter.adapter import Language
+from decoder_core.live.confidence import calibrated
+from decoder_core.live.search import Piece
 from decoder_core.live.vocabulary import SENTENCE_ENDS, is_mark
 from decoder_core.network.sizes import FRAME_S
 
 LONGEST_WORD = 64  # characters; past this a run of pieces is released unfinished
-PAUSE_AFTER_WORD_S = 0.3
-SURE_OF_WORD_END = 0.8
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,7 @@ class Word:
     end: float
     confidence: float
     emitted: float  # audio consumed when it became final
+    language: Language
     continues: bool = False  # joins the word before: a word airs without waiting for its punctuation
 
 
@@ -52,7 +53,7 @@ class WordAssembler:
         self._last_character = "."
         self._last_end = 0.0
 
-    def add(self, piece: Piece, now_s: float) -> Iterator[Word]:
+    def add(self, piece: Piece, language: Language, now_s: float) -> Iterator[Word]:
         text = piece.text.strip()
         self._spaced |= piece.text.startswith(" ")
         if not text or (is_mark(text) and self._last_character in SENTENCE_ENDS):
@@ -60,7 +61,15 @@ class WordAssembler:
         decimals = self._last_character == "." and text.isdigit()
         continues = is_mark(text) or not (self._spaced or (self._last_character in SENTENCE_ENDS and not decimals))
         start = min(max(piece.first_frame * FRAME_S, self._open.end if self._open else self._last_end), now_s)
-        word = Word(text, start, min(max(piece.end_frame * FRAME_S, start), now_s), piece.probability, now_s, continues)
+        word = Word(
+            text,
+            start,
+            min(max(piece.end_frame * FRAME_S, start), now_s),
+            calibrated(piece.certainty),
+            now_s,
+            language,
+            continues,
+        )
         closes = is_mark(text) and not self._last_character.isdigit()  # "3," may yet be "3,5"
         self._spaced, self._last_character = False, text[-1]
         if self._open and continues and len(self._open.text) < LONGEST_WORD:
@@ -69,15 +78,6 @@ class WordAssembler:
             yield from self.release(now_s)
             self._open = word
         if closes:
-            yield from self.release(now_s)
-
-    def release_if_complete(self, look: Callable[[], Outlook], seen_frames: int, now_s: float) -> Iterator[Word]:
-        """Release the open word early if the look-ahead shows the next one, a mark, or a pause."""
-        if not self._open or self._open.text.endswith(("'", "-")):
-            return
-        outlook = look()
-        paused = seen_frames * FRAME_S - self._open.end >= PAUSE_AFTER_WORD_S
-        if self._spaced or outlook.new_word + paused * outlook.nothing >= SURE_OF_WORD_END:
             yield from self.release(now_s)
 
     def release(self, now_s: float) -> Iterator[Word]:

@@ -26,5 +26,7 @@ DURATIONS = 5  # 0 to 4 frames
 
 PAST_FRAMES = 96
 WINDOWS = (10, 15, 20, 25, 40)  # frames in an encoder step; XNNPACK multiplies five rows at a time on x86-64
+HIDDEN_SCORE = -1e4  # of a key that attention must not see
 ADAPTER_RANK = 32
+SHARED_LAYERS = 13  # these are the same in both languages, so they can tell which is spoken
 WINDOW_PLACES = 12  # a frame further than this from the window's end shares the last place

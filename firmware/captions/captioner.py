@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Iterable
 
-from decoder_core.adapter.adapter import Language
 from decoder_core.live.words import Word
 from firmware.captions.roll_up import RollUp
 from firmware.captions.settings import CaptionSettings
@@ -16,8 +15,8 @@ PADDING = b"\x00"
 
 
 class Captioner:
-    def __init__(self, language: Language, settings: CaptionSettings) -> None:
-        self._language, self._settings = language, settings
+    def __init__(self, settings: CaptionSettings) -> None:
+        self._settings = settings
         self._roll_up = RollUp(settings)
         self._erase_after_frames = round(settings.erase_after_s * FRAME_RATE)
         self._words: deque[Word] = deque(maxlen=MOST_WAITING_WORDS)
@@ -88,7 +87,7 @@ class Captioner:
     def _has_unit(self, frame: int) -> bool:
         while self._words and not self._units:
             word = self._words.popleft()
-            self._units += self._roll_up.write(spaced(word.text, self._language, self._settings), word.continues)
+            self._units += self._roll_up.write(spaced(word, self._settings), word.continues)
             self._sent.append((frame, word))
             self._showing |= bool(self._units)
         return bool(self._units)

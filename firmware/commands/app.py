@@ -11,7 +11,9 @@ from firmware.settings import load_settings
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None)
 
-Lang = Annotated[str | None, typer.Option(metavar="fr|en", help="The language spoken.")]
+Lang = Annotated[
+    str | None, typer.Option(metavar="fr|en|auto", help="The language spoken; auto chooses for each sentence.")
+]
 Delay = Annotated[str | None, typer.Option(metavar="short|normal|long", help="A longer delay makes fewer errors.")]
 Config = Annotated[Path | None, typer.Option(metavar="FILE", help="Settings, in TOML. Flags override them.")]
 ModelFolder = Annotated[Path | None, typer.Option(metavar="FOLDER", help="A folder made by build-model.")]
@@ -84,7 +86,7 @@ def run(
 
 @app.command()
 def demo(
-    lang: Annotated[str | None, typer.Option(metavar="fr|en", help="Default: French, then English.")] = None,
+    lang: Annotated[str | None, typer.Option(metavar="fr|en|auto", help="Default: French, then English.")] = None,
     audio: Annotated[str | None, typer.Option(metavar="FILE", help="Your own recording.")] = None,
     protocol: Protocol = None,
     delay: Delay = None,

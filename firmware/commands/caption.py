@@ -29,11 +29,11 @@ def caption_file(recording: Path, destinations: Sequence[Path], settings: Settin
         transcript = list(words)
         for destination in destinations:
             try:
-                output.write(destination, transcript, settings.lang, settings.captions)
+                output.write(destination, transcript, settings.captions)
             except BoxError as fault:
                 faults.insert(0, fault)
     else:
-        for line in plain_text(words, settings.lang, settings.captions):
+        for line in plain_text(words, settings.captions):
             print(line, end="", flush=True)
     if faults:
         raise BoxError(" ".join(map(str, faults)))

@@ -29,9 +29,10 @@ RECORDINGS: dict[Language, Path] = {
 
 def show_demo(settings: Settings) -> bool:
     """Return whether it ran to its end."""
-    recording = settings.audio or RECORDINGS[settings.lang]
-    if not settings.audio and not RECORDINGS[settings.lang].exists():
-        package = f"asterisk-core-sounds-{settings.lang}-g722"
+    language = "fr" if settings.lang == "auto" else settings.lang
+    recording = settings.audio or RECORDINGS[language]
+    if not settings.audio and not RECORDINGS[language].exists():
+        package = f"asterisk-core-sounds-{language}-g722"
         raise BoxError(
             f"The demo's speech is not installed. Run 'sudo apt-get install {package}', or give --audio FILE."
         )

@@ -60,7 +60,7 @@ def _open_output(settings: Settings) -> Output:
     if not (settings.on_air and settings.inserter):
         log.warning("Ready, off air: words show here only. Add --on-air to send them to the inserter.")
         return Preview(settings)
-    captioner = Captioner(settings.lang, settings.captions)
+    captioner = Captioner(settings.captions)
     transmitter = Transmitter(partial(_open_inserter, settings.inserter, settings), captioner)
     log.warning("Ready, on air on %s through %s.", settings.captions.channel, settings.inserter)
     return transmitter

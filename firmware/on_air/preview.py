@@ -20,7 +20,7 @@ class Preview:
 
     def add(self, words: list[Word]) -> None:
         for word in words:
-            placed = self._rows.place(spaced(word.text, self._settings.lang, self._settings.captions), word.continues)
+            placed = self._rows.place(spaced(word, self._settings.captions), word.continues)
             log.info("%s", placed if self._started else placed.removeprefix(NEW_ROW))
             self._started = True
 

@@ -4,14 +4,13 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from decoder_core.adapter.adapter import Language
 from decoder_core.files import replacing
 from decoder_core.live.words import Word
 from firmware.captions.settings import CaptionSettings
 from firmware.errors import BoxError
 from firmware.transcripts import scc, subtitles, text
 
-FORMATS: dict[str, Callable[[Iterable[Word], Language, CaptionSettings], Iterator[str]]] = {
+FORMATS: dict[str, Callable[[Iterable[Word], CaptionSettings], Iterator[str]]] = {
     ".txt": text.plain_text,
     ".jsonl": text.json_lines,
     ".scc": scc.scenarist,
@@ -33,8 +32,8 @@ def check_destination(path: Path) -> None:
         raise BoxError(f"No permission to write {path}. Choose another folder.")
 
 
-def write(path: Path, words: Iterable[Word], language: Language, settings: CaptionSettings) -> None:
-    content = "".join(FORMATS[path.suffix.lower()](words, language, settings))
+def write(path: Path, words: Iterable[Word], settings: CaptionSettings) -> None:
+    content = "".join(FORMATS[path.suffix.lower()](words, settings))
     try:
         if _is_stream(path):
             path.write_text(content, "utf-8")

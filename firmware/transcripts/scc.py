@@ -4,7 +4,6 @@ import math
 from collections import deque
 from collections.abc import Iterable, Iterator
 
-from decoder_core.adapter.adapter import Language
 from decoder_core.live.words import Word
 from firmware.captions.captioner import Captioner
 from firmware.captions.settings import CaptionSettings
@@ -29,10 +28,10 @@ def aired(words: Iterable[Word], captioner: Captioner) -> Iterator[tuple[int, by
         frame += 1
 
 
-def scenarist(words: Iterable[Word], language: Language, settings: CaptionSettings) -> Iterator[str]:
+def scenarist(words: Iterable[Word], settings: CaptionSettings) -> Iterator[str]:
     yield "Scenarist_SCC V1.0"
     line_goes_on_at = None
-    for frame, data in aired(words, Captioner(language, settings)):
+    for frame, data in aired(words, Captioner(settings)):
         yield " " if frame == line_goes_on_at else f"\n\n{drop_frame_label(frame)}\t"
         yield with_parity(data).hex(" ", 2)
         line_goes_on_at = frame + len(data) // 2

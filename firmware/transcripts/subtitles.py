@@ -4,7 +4,6 @@ import html
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from decoder_core.adapter.adapter import Language
 from decoder_core.live.words import Word
 from firmware.captions.rows import NEW_ROW, Rows
 from firmware.captions.settings import CaptionSettings
@@ -23,19 +22,19 @@ class Cue:
     text: str
 
 
-def subrip(words: Iterable[Word], language: Language, settings: CaptionSettings) -> Iterator[str]:
-    for number, cue in enumerate(_cues(words, language, settings), 1):
+def subrip(words: Iterable[Word], settings: CaptionSettings) -> Iterator[str]:
+    for number, cue in enumerate(_cues(words, settings), 1):
         yield f"{number}\n{_clock(cue.start, ',')} --> {_clock(cue.end, ',')}\n{cue.text}\n\n"
 
 
-def webvtt(words: Iterable[Word], language: Language, settings: CaptionSettings) -> Iterator[str]:
+def webvtt(words: Iterable[Word], settings: CaptionSettings) -> Iterator[str]:
     yield "WEBVTT\n\n"
-    for cue in _cues(words, language, settings):
+    for cue in _cues(words, settings):
         yield f"{_clock(cue.start, '.')} --> {_clock(cue.end, '.')}\n{html.escape(cue.text, quote=False)}\n\n"
 
 
-def _cues(words: Iterable[Word], language: Language, settings: CaptionSettings) -> list[Cue]:
-    cues = [cue for sentence in sentences(words, language, settings) for cue in _split(sentence)]
+def _cues(words: Iterable[Word], settings: CaptionSettings) -> list[Cue]:
+    cues = [cue for sentence in sentences(words, settings) for cue in _split(sentence)]
     for cue, following in zip(cues, [*cues[1:], None], strict=False):
         cue.end += LINGER_S
         if following:

@@ -2,24 +2,22 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
 import torch
+from numpy.random import Generator
 from torch import Tensor
 
-from decoder_core.adapter.adapter import window_places
-from decoder_core.live.front_end import FrontEnd
 from decoder_core.network import layers
-from decoder_core.network.sizes import BLANK, FRAME_SAMPLES, JOINT_WIDTH, WINDOW_PLACES, Floats
-from provisioning.training.layout import streamed
+from decoder_core.network.sizes import BLANK, FRAME_SAMPLES, JOINT_WIDTH, WINDOW_PLACES
 from provisioning.training.scenes import Scene
-from provisioning.training.student import Student, lock_of
-from provisioning.training.teacher import Decision, Teacher, subsample
+from provisioning.training.streaming import stream
+from provisioning.training.student import Student, of_language
+from provisioning.training.teacher import Decision, Teacher
 from provisioning.training.torch_backend import TorchOperations
 
-PLACE_WEIGHTS = [0.05, 0.1, 0.2, 0.4, 0.7] + [1.0] * (WINDOW_PLACES - 5)  # the last frames cannot know much
+PLACE_WEIGHTS = [0.05, 0.2, 0.4, 0.6, 0.8] + [1.0] * (WINDOW_PLACES - 5)  # the last frames cannot know much
 UNVISITED_WEIGHT = 0.3
 SILENCE_WEIGHT = 3.0
-WAKING_WEIGHT = 0.5
+WAKING_WEIGHT = 0.3
 
 
 @dataclass(frozen=True)
@@ -41,40 +39,38 @@ class Lesson:
     decisions: list[Decision]
 
 
-def distil(
-    ops: TorchOperations, teacher: Teacher, student: Student, scene: Scene, lead_in: Floats, step: int, window: int
-) -> Losses:
-    """`lead_in` passes through the front end alone, to leave it as an earlier programme would."""
+def distil(rng: Generator, ops: TorchOperations, teacher: Teacher, student: Student, scene: Scene) -> Losses:
     with torch.no_grad():
-        lesson = _prepare(teacher, scene, lock_of(student.calibration.locks, scene.language))
-        heard, mels = _hear(student.calibration.feature_moments.cpu().numpy(), lead_in, scene.samples, window)
-        frames = subsample(ops, mels)
+        lesson = _prepare(teacher, scene, of_language(student.calibration.locks, scene.language))
+        targets, decisions = lesson.targets, lesson.decisions
+        full_stops = [decision.frame for decision in decisions if decision.token in teacher.sentence_ends]
+        rows = stream(rng, ops, student.calibration.feature_moments.cpu().numpy(), scene, full_stops)
 
-    layout = streamed(len(frames), step, window)
-    places = torch.tensor(window_places(window)).repeat(len(layout.frames) // window)
-    encoded = layers.encode(ops, frames[layout.frames], layout, student.layer_adapters(scene.language, places)).float()
-    scene_frames, weights = heard[layout.frames], torch.tensor(PLACE_WEIGHTS)[places]
+    encoded = layers.encode(ops, rows.inputs, rows.layout, student.layer_adapters(scene.language, rows.places)).float()
+    weights = torch.tensor(PLACE_WEIGHTS)[rows.places] * rows.real
     weights = weights / weights.sum()
-    speech, silence = lesson.taught[scene_frames], lesson.silent[scene_frames]
-    targets, decisions = lesson.targets, lesson.decisions
+    speech, silence = lesson.taught[rows.scene_frames], lesson.silent[rows.scene_frames]
 
-    error = ((encoded - targets[scene_frames]) ** 2).mean(1) / targets[~lesson.silent].var(0).mean()
+    error = ((encoded - targets[rows.scene_frames]) ** 2).mean(1) / targets[~lesson.silent].var(0).mean()
 
     predicted = torch.cat([decision.predicted for decision in decisions]).float()
     asked_at = torch.tensor([decision.frame for decision in decisions])
     importance = torch.tensor([1.0 if decision.visited else UNVISITED_WEIGHT for decision in decisions])
-    rows, asked = torch.nonzero(scene_frames[:, None] == asked_at, as_tuple=True)
+    row, asked = torch.nonzero((rows.scene_frames[:, None] == asked_at) & speech[:, None], as_tuple=True)
     wanted = _log_probabilities(ops, targets[asked_at], predicted)[asked]
-    divergence = (wanted.exp() * (wanted - _log_probabilities(ops, encoded[rows], predicted[asked]))).sum(1)
+    given = _log_probabilities(ops, encoded.index_select(0, row), predicted[asked])
+    divergence = (wanted.exp() * (wanted - given)).sum(1)
 
-    after_restart = _log_probabilities(ops, encoded, teacher.first_prediction)
     word_starts = torch.tensor([decision.frame for decision in decisions if decision.token in teacher.word_starts])
-    starts_word = torch.isin(scene_frames, word_starts)
+    starts_word = torch.isin(rows.scene_frames, word_starts)
+    in_silence, at_word = (
+        _log_probabilities(ops, encoded[chosen], teacher.first_prediction) for chosen in (silence, starts_word)
+    )
     return Losses(
         encoding=(weights * error)[speech].sum(),
-        decisions=((weights * speech)[rows] * importance[asked] * divergence).sum(),
-        silence=-(weights * after_restart[:, BLANK])[silence].sum(),
-        waking=-(weights * after_restart[:, :BLANK].logsumexp(1))[starts_word].sum(),
+        decisions=(weights[row] * importance[asked] * divergence).sum(),
+        silence=-(weights[silence] * in_silence[:, BLANK]).sum(),
+        waking=-(weights[starts_word] * at_word[:, :BLANK].logsumexp(1)).sum(),
     )
 
 
@@ -91,18 +87,6 @@ def _prepare(teacher: Teacher, scene: Scene, lock: Tensor) -> Lesson:
     return Lesson(targets, taught, silent, decisions)
 
 
-def _hear(feature_moments: Floats, lead_in: Floats, samples: Floats, window: int) -> tuple[Tensor, Floats]:
-    """The frames of the scene that pass the front end, and their features, made up to one window at least."""
-    front_end = FrontEnd(feature_moments)
-    blocks = np.concatenate([lead_in, samples]).reshape(-1, FRAME_SAMPLES)
-    first = len(lead_in) // FRAME_SAMPLES
-    heard = [frame for block in blocks for frame in front_end.push(block) if frame.index >= first]
-    heard += heard[-1:] * (window - len(heard))
-    return torch.tensor([frame.index - first for frame in heard]), np.concatenate(
-        [frame.normalised(by=frame) for frame in heard]
-    )
-
-
 def _log_probabilities(ops: TorchOperations, encoded: Tensor, predicted: Tensor) -> Tensor:
     scores = layers.join(ops, encoded, predicted).float()
-    return torch.cat([scores[:, : BLANK + 1].log_softmax(1), scores[:, BLANK + 1 :].log_softmax(1)], 1)
+    return torch.cat([part.log_softmax(1) for part in torch.split(scores, BLANK + 1, 1)], 1)

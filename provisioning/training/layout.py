@@ -7,15 +7,15 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from decoder_core.network.sizes import CONVOLUTION_REACH, HEADS, PAST_FRAMES
-
-HIDDEN_SCORE = -1e4
+from decoder_core.live.windows import Window
+from decoder_core.network.sizes import CONVOLUTION_REACH, HEADS, HIDDEN_SCORE, PAST_FRAMES, WINDOWS
 
 
 @dataclass(frozen=True)
 class Span:
     frames: range  # the frames that it computes
     past_rows: Sequence[int] = ()  # the earlier rows that it sees, oldest first
+    forgotten: int = 0  # how many of those only the convolution sees
 
 
 class Layout:
@@ -32,7 +32,7 @@ class Layout:
         own: list[int] = []
         for span in spans:
             span_rows = range(len(own), len(own) + len(span.frames))
-            self._hidden[span_rows.start : span_rows.stop, [*span.past_rows, *span_rows]] = False
+            self._hidden[span_rows.start : span_rows.stop, [*span.past_rows[span.forgotten :], *span_rows]] = False
             own += range(len(in_time), len(in_time) + len(span_rows))
             in_time += [*[*zeros, *span.past_rows][-CONVOLUTION_REACH:], *span_rows, *zeros]
         self._in_time, self._own = torch.tensor(in_time), torch.tensor(own)
@@ -40,6 +40,7 @@ class Layout:
         self._offset_index = (distance + reach).masked_fill(self._hidden, len(self.offsets)).expand(HEADS, -1, -1)
 
     def visible(self, layer: int, keys: Tensor, values: Tensor) -> tuple[Tensor, Tensor]:
+        self.last_values = values
         return keys, values
 
     def place_scores(self, scores: Tensor) -> Tensor:
@@ -57,12 +58,15 @@ def whole_sentences(lengths: Sequence[int]) -> Layout:
     return Layout([Span(range(length)) for length in lengths], reach=-(-max(lengths) // 256) * 256)
 
 
-def streamed(frame_count: int, step: int, window: int) -> Layout:
-    """The windows that the box would run: each one's first `step` frames become the past of the next."""
+def streamed(windows: Sequence[Window], horizons: Sequence[int]) -> Layout:
+    """Each window's kept frames become the past of the next. Attention sees nothing before a window's horizon."""
     spans: list[Span] = []
-    cached_rows: list[int] = []
-    for start in range(0, frame_count - window + 1, step):
-        first_row = len(spans) * window
-        spans.append(Span(range(start, start + window), cached_rows[-PAST_FRAMES:]))
-        cached_rows += range(first_row, first_row + step)
-    return Layout(spans, reach=PAST_FRAMES + window)
+    past: list[tuple[int, int]] = []  # the row of each kept frame, and its index in the audio
+    first_row = 0
+    for window, horizon in zip(windows, horizons, strict=True):
+        recent = past[-PAST_FRAMES:]
+        forgotten = sum(index < horizon for _, index in recent)
+        spans.append(Span(range(len(past), len(past) + window.length), [row for row, _ in recent], forgotten))
+        past += [(first_row + place, frame.index) for place, frame in enumerate(window.frames[: window.kept])]
+        first_row += window.length
+    return Layout(spans, reach=PAST_FRAMES + max(WINDOWS))

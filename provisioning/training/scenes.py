@@ -10,8 +10,8 @@ from numpy.random import Generator
 from decoder_core.network.sizes import FRAME_SAMPLES, SAMPLE_RATE_HZ, Floats
 from provisioning.training import acoustics
 
-SCENE_FRAMES = 230  # no sentence starts after this
-LANGUAGE_SHARES = {"fr": 0.38, "en": 0.22, "other": 0.40}
+SCENE_FRAMES = 200  # no sentence starts after this
+LANGUAGE_SHARES = {"fr": 0.36, "en": 0.24, "other": 0.40}
 
 
 Sources = Sequence[Sequence[Floats]]
@@ -35,15 +35,16 @@ class Scene:
     samples: Floats  # what the student hears
     sentences: list[Floats]  # what the teacher hears
     first_frames: list[int]  # where each sentence starts in `samples`
+    lead_in: Floats  # passes through the front end alone, to leave it as an earlier programme would
 
 
-def make_scene(rng: Generator, library: Library) -> Scene:
-    shares = np.array([LANGUAGE_SHARES[language] for language in library.speech])
-    language = str(rng.choice(list(library.speech), p=shares / shares.sum()))
+def make_scene(rng: Generator, library: Library, language: str | None = None) -> Scene:
+    shares = np.array([LANGUAGE_SHARES[each] for each in library.speech])
+    language = language or str(rng.choice(list(library.speech), p=shares / shares.sum()))
     pool = library.speech[language]
-    level_db = rng.uniform(-45, -14)
+    level_db = rng.uniform(-47, -12)
     jump_db = rng.choice([2, 6, 13])
-    interlude_after = rng.integers(SCENE_FRAMES) if rng.random() < 0.45 else None
+    interlude_after = rng.integers(SCENE_FRAMES) if rng.random() < 0.3 else None
 
     parts: list[Floats] = []
     sentences: list[Floats] = []
@@ -69,7 +70,8 @@ def make_scene(rng: Generator, library: Library) -> Scene:
         samples += acoustics.at_level(acoustics.hiss(rng, len(samples)), level_db - rng.uniform(25, 55))
     if rng.random() < 0.1:
         samples = acoustics.through_telephone(samples)
-    return Scene(language, (np.rint(samples.clip(-1, 1) * 32767) / 32768).astype(np.float32), sentences, first_frames)
+    samples = (np.rint(samples.clip(-1, 1) * 32767) / 32768).astype(np.float32)
+    return Scene(language, samples, sentences, first_frames, samples[::-1][: rng.choice([0, 120, 200]) * FRAME_SAMPLES])
 
 
 def _sentence(rng: Generator, samples: Floats) -> Floats:

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from decoder_core.live.spectrum import LOG_GUARD, Spectrum
-from decoder_core.live.vocabulary import WORD_START
+from decoder_core.live.vocabulary import SENTENCE_ENDS, WORD_START
 from decoder_core.network import layers
 from decoder_core.network.sizes import (
     BLANK,
@@ -36,7 +36,7 @@ class Decision:
 
 
 def subsample(ops: TorchOperations, mels: Floats) -> Tensor:
-    return layers.subsample(ops, ops.pad(torch.tensor(mels), 0, MELS_BEFORE_FRAME, 0)).float()
+    return layers.subsample(ops, torch.tensor(mels)).float()
 
 
 class Teacher:
@@ -45,6 +45,7 @@ class Teacher:
         self.word_starts = {
             token for token, text in enumerate(tokens) if text.startswith(WORD_START) and text[1:].isalpha()
         }
+        self.sentence_ends = {token for token, text in enumerate(tokens) if text.endswith(SENTENCE_ENDS)}
         self.first_prediction, self._first_states = self._predict(
             BLANK, [torch.zeros(1, 2 * JOINT_WIDTH)] * PREDICTOR_LAYERS
         )
@@ -86,5 +87,6 @@ class Teacher:
         frames = []
         for samples in sentences:
             log_mels = np.log(Spectrum().push(samples) + np.float32(LOG_GUARD))
-            frames.append(subsample(self._ops, (log_mels - log_mels.mean(0)) / (log_mels.std(0) + np.float32(1e-5))))
+            features = (log_mels - log_mels.mean(0)) / (log_mels.std(0) + np.float32(1e-5))
+            frames.append(subsample(self._ops, np.pad(features, ((MELS_BEFORE_FRAME, 0), (0, 0)))))
         return torch.cat(frames), whole_sentences([len(part) for part in frames])

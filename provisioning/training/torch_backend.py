@@ -9,13 +9,16 @@ from torch.nn import functional
 
 from decoder_core.network.checkpoint import NORM_EPSILON, Checkpoint
 from decoder_core.network.sizes import Floats
+from provisioning.training.int8_product import Int8Matrix, Int8Product
 
 
 class TorchOperations:
-    """Matrix products are in `product_type`; everything between them stays in float32."""
+    """Matrix products are in `product_type`, or the encoder's in int8; everything between them stays in float32."""
 
-    def __init__(self, checkpoint: Checkpoint, product_type: torch.dtype = torch.bfloat16) -> None:
+    def __init__(self, checkpoint: Checkpoint, product_type: torch.dtype, *, in_int8: bool = False) -> None:
         self._product_type = product_type
+        self._in_int8 = in_int8
+        self._int8 = cache(lambda name: _int8_layer(*checkpoint.linear(name)))
         self.tensor = cache(lambda name: _tensor(checkpoint.tensor(name)))
         self._linear = cache(lambda name: [_tensor(part).to(product_type) for part in checkpoint.linear(name)])
         self._depthwise = cache(lambda name: [_tensor(part) for part in checkpoint.depthwise(name)])
@@ -25,6 +28,10 @@ class TorchOperations:
         )
 
     def linear(self, x: Tensor, name: str) -> Tensor:
+        if self._in_int8 and name.startswith("encoder.layers."):
+            matrix, offset = self._int8(name)
+            product: Tensor = Int8Product.apply(x, matrix)  # type: ignore[no-untyped-call]
+            return product if offset is None else product + offset
         weight, bias = self._linear(name)
         return functional.linear(x.to(self._product_type), weight, bias)
 
@@ -85,6 +92,10 @@ class TorchOperations:
 
     def split(self, x: Tensor, parts: int) -> Sequence[Tensor]:
         return x.chunk(parts, -1)
+
+
+def _int8_layer(weight: Floats, bias: Floats) -> tuple[Int8Matrix, Tensor | None]:
+    return Int8Matrix(_tensor(weight)), _tensor(bias) if bias.any() else None
 
 
 def _tensor(array: Floats) -> Tensor:

@@ -31,11 +31,11 @@ class LiveResult:
     peak_mb: float  # the sum of their peaks
 
 
-def run_live(stream, delay):
+def run_live(stream, delay, program=CAPTIONBOX):
     with SimulatedInserter() as inserter:
         flags = ["--lang", stream.language, "--audio=-", "--inserter", inserter.port, "--on-air", "--threads=1"]
         launched = time.monotonic()
-        command = [*CAPTIONBOX, "run", *flags, "--delay", delay]
+        command = [*program, "run", *flags, "--delay", delay]
         with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, bufsize=0) as box:
             greeting = box.stderr.readline()
             assert greeting.startswith(b"Ready"), greeting
@@ -48,7 +48,7 @@ def run_live(stream, delay):
             _, alarms = box.communicate()
     assert (box.returncode, alarms, inserter.encoder.faults) == (0, b"", [])
     shown = [(word, at - started) for word, at in _shown_words(inserter.encoder.pairs, stream.language)]
-    return LiveResult(*_delays(stream, shown), started - launched, processor_s, peak_mb)
+    return LiveResult(*delays_of(stream, shown), started - launched, processor_s, peak_mb)
 
 
 def _processor_s(processes):
@@ -68,15 +68,20 @@ def _shown_words(pairs, language):
         before, text = text, " ".join(screen.history + screen.rows[-1:])
         unchanged = Prefix.similarity(before, text)
         times[unchanged:] = [wire_free] * (len(text) - unchanged)
+    return timed_words(text, times, language)
+
+
+def timed_words(text, times, language):
+    """`times` has an entry for each character."""
     tokens = re.finditer(r"\S*[\w%]", text)
     return [(word, times[token.end() - 1]) for token in tokens for word in plain_words(token[0], language)]
 
 
-def _delays(stream, shown):
+def delays_of(stream, shown):
     spoken, ends = [], []
-    for text, (start, end) in zip(stream.texts, stream.spans, strict=True):
+    for text, clip, (start, _) in zip(stream.texts, stream.clips, stream.spans, strict=True):
         words = plain_words(text, stream.language)
-        found = word_ends(stream.samples[round(start * RATE) : round(end * RATE)], words, stream.language)
+        found = word_ends(clip, words, stream.language)
         spoken += words
         ends += [start + at for at in found] if found else [None] * len(words)
     delays, lost = [], 0

@@ -5,6 +5,7 @@ and pointwise convolutions as matrix products, so that they are quantised too.
 """
 
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ import onnxruntime
 from decoder_core.live.spectrum import LOG_GUARD, Spectrum
 from decoder_core.live.vocabulary import spell
 from decoder_core.model.source import REPOSITORY, REVISION, download_tokens
-from decoder_core.network.sizes import BLANK, FRAME_SAMPLES, JOINT_WIDTH, MEL_BANDS, MELS_PER_FRAME
+from decoder_core.network.sizes import BLANK, FRAME_S, FRAME_SAMPLES, JOINT_WIDTH, MEL_BANDS, MELS_PER_FRAME
 
 PAST, STEP, FUTURE = 125, 25, 25  # frames
 WINDOW = PAST + STEP + FUTURE
@@ -76,7 +77,8 @@ def load(folder):
     texts, empty = spell(download_tokens()), np.zeros((2, 1, JOINT_WIDTH), np.float32)
     start = predictor(np.array([[BLANK]]), empty, empty)
 
-    def transcribe(samples, _language):
+    def transcribe(stream):
+        samples, started, pieces = stream.samples, time.process_time(), []
         frames = -(-len(samples) // (STEP * FRAME_SAMPLES)) * STEP
         padded = np.pad(samples, (0, (frames + FUTURE) * FRAME_SAMPLES - len(samples)))
         log_mels = np.log(Spectrum().push(padded) + np.float32(LOG_GUARD))
@@ -86,18 +88,21 @@ def load(folder):
             mels = log_mels[first * MELS_PER_FRAME : (step_start + STEP + FUTURE) * MELS_PER_FRAME]
             mels = (mels - mels.mean(0)) / (mels.std(0) + np.float32(1e-5))
             (encoded,) = encoder(np.pad(mels, ((0, WINDOW * MELS_PER_FRAME - len(mels)), (0, 0)))[None])
+            steps_done = step_start // STEP + 1
+            shown_s = (step_start + STEP + FUTURE) * FRAME_S + (time.process_time() - started) / steps_done
             tokens_here = 0
             while frame < step_start + STEP:
                 scores = joint(predicted, encoded[:, frame - first, None])[0].ravel()
                 token, duration = scores[: BLANK + 1].argmax(), scores[BLANK + 1 :].argmax()
                 if token != BLANK:
                     text, last_token_frame = text + texts[token], frame
+                    pieces.append((texts[token], shown_s))
                     predicted, *state = predictor(np.array([[token]]), *state)
                 # Not the maker's, but without our restarts it loses whole sentences.
                 if (token != BLANK and text.endswith((".", "?", "!"))) or frame - last_token_frame > 13:
                     predicted, *state = start
                 tokens_here = 0 if duration or token == BLANK or tokens_here > 5 else tokens_here + 1
                 frame += duration or not tokens_here
-        return text
+        return pieces
 
     return transcribe

@@ -18,8 +18,8 @@ def load(folder):
 
     model = WhisperModel(str(folder), device="cpu", compute_type="int8", cpu_threads=1)
 
-    def transcribe(samples, language):
-        segments, _ = model.transcribe(samples, language=language, **SETTINGS)
-        return " ".join(segment.text for segment in segments)
+    def transcribe(stream):
+        segments, _ = model.transcribe(stream.samples, language=stream.language, **SETTINGS)
+        return [(f" {segment.text}", None) for segment in segments]
 
     return transcribe

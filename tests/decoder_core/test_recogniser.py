@@ -58,7 +58,33 @@ def test_canadian_french_stays_french(make_recogniser, french, delay, most_perce
     assert all(0 <= word.start <= word.end <= word.emitted <= french.seconds + 1e-6 for word in words)
     assert all(first.end <= second.start and first.emitted <= second.emitted for first, second in pairwise(words))
     assert all(0 < word.confidence <= 1 for word in words)
-    assert np.mean([word.emitted - word.end for word in words]) < 1.25
+    assert np.mean([word.emitted - word.end for word in words]) < 0.9
+
+
+def test_a_certain_word_is_final_sooner_than_a_doubtful_one(make_recogniser, french):
+    words = sorted(hear(make_recogniser("fr"), french.samples), key=lambda word: word.confidence)
+    doubtful, certain = (np.mean([word.emitted - word.end for word in part]) for part in (words[:20], words[-20:]))
+    assert certain + 0.15 < doubtful
+
+
+def test_auto_gives_each_sentence_its_own_language(make_recogniser):
+    languages = ["en", "fr", "fr", "en", "fr", "en"]
+    stream = join("auto", [long_prompts(language)[7 + 11 * number] for number, language in enumerate(languages)])
+    words = hear(make_recogniser("auto"), stream.samples)
+    for language, text, (start, end) in zip(languages, stream.texts, stream.spans, strict=True):
+        spoken = [word for word in words if start <= word.end < end + 0.1]
+        assert {word.language for word in spoken} == {language}, text_of(spoken)
+        assert score([text], text_of(spoken), language).percent <= 25, text_of(spoken)
+
+
+def test_the_language_can_be_changed_between_sentences(make_recogniser):
+    recogniser, english = make_recogniser("en"), prompts("en")["conf-onlyperson"]
+    first = hear(recogniser, load(english.path))
+    recogniser.set_language("fr")
+    second = hear(recogniser, load(SENTENCE.path))
+    assert says(first, english)
+    assert says(second, SENTENCE)
+    assert [word.language for word in first + second] == ["en"] * len(first) + ["fr"] * len(second)
 
 
 def test_no_english_sentence_is_lost_when_the_speaker_changes(make_recogniser):
@@ -76,7 +102,7 @@ def test_no_english_sentence_is_lost_when_the_speaker_changes(make_recogniser):
 def test_a_minute_of_steady_sound_gives_no_words_costs_nothing_and_spoils_nothing(make_recogniser, sound, steps):
     recogniser = make_recogniser("fr")
     assert push_all(recogniser, wordless_signals(60)[sound]) == []
-    assert len(steps) <= 12
+    assert len(steps) <= 20
     words = hear(recogniser, load(SENTENCE.path))
     assert says(words, SENTENCE), text_of(words)
     assert words[0].start == pytest.approx(60.1, abs=0.3)

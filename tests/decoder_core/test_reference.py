@@ -1,18 +1,23 @@
 """Our features and network against transformers, the reference implementation."""
 
+from dataclasses import replace
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
 from transformers import AutoModelForTDT, ParakeetFeatureExtractor
 
-from decoder_core.adapter.adapter import Adapter, window_places
+from decoder_core.adapter.adapter import Adapter, rows_of, window_places
 from decoder_core.live.encoder import Encoder, Subsampler
 from decoder_core.live.spectrum import LOG_GUARD, Spectrum
 from decoder_core.live.transducer import Transducer
+from decoder_core.live.windows import Window
 from decoder_core.model.source import REPOSITORY, REVISION, download
 from decoder_core.network import layers
 from decoder_core.network.checkpoint import Checkpoint
-from decoder_core.network.sizes import BLANK, FRAME_SAMPLES, LAYERS, PAST_FRAMES, WIDTH, WINDOWS
+from decoder_core.network.sizes import BLANK, FRAME_SAMPLES, LAYERS, PAST_FRAMES, WINDOWS
+from provisioning.training.int8_product import Int8Matrix, Int8Product, is_quick
 from provisioning.training.layout import streamed, whole_sentences
 from provisioning.training.teacher import subsample
 from provisioning.training.torch_backend import TorchOperations
@@ -45,6 +50,10 @@ def mels(speech):
     return ParakeetFeatureExtractor(feature_size=128)(speech, sampling_rate=16_000).input_features[0, :-1].numpy()
 
 
+def lead(mels):
+    return np.pad(mels, ((7, 0), (0, 0)))
+
+
 def error(ours, theirs):
     """As a share of the reference's spread."""
     ours, theirs = np.asarray(ours), np.asarray(theirs)
@@ -65,8 +74,8 @@ def test_features(speech, mels):
 def test_subsampling(model, ops, reference, mels):
     theirs = reference.encoder.subsampling(torch.tensor(mels)[None])[0]
     # The first frame differs: the reference pads each layer, and a stream can pad only its input.
-    assert error(subsample(ops, mels)[1:], theirs[1:]) < 1e-4
-    assert error(Subsampler(model).frames(np.pad(mels, ((7, 0), (0, 0))))[1:], theirs[1:]) < 0.04
+    assert error(subsample(ops, lead(mels))[1:], theirs[1:]) < 1e-4
+    assert error(Subsampler(model).frames(lead(mels))[1:], theirs[1:]) < 0.04
 
 
 def test_the_float_encoder_on_two_sentences_at_once(ops, reference, mels):
@@ -81,7 +90,7 @@ def test_the_float_encoder_on_two_sentences_at_once(ops, reference, mels):
 def test_the_int8_encoder_on_a_first_window(model, reference, mels):
     window = max(WINDOWS)  # on a second of speech the bare network flips at the least change; see the next test
     trained = Adapter.load()
-    neutral = Adapter(trained.feature_moments, 0 * trained.locks, 0 * trained.places, trained.down, 0 * trained.up)
+    neutral = replace(trained, biases=0 * trained.biases, up=0 * trained.up)
     features = torch.tensor(mels[: 8 * window])[None]
     ours = Encoder(model, neutral, "en").encode(reference.encoder.subsampling(features)[0].numpy())
     theirs = reference.encoder_projector(reference.encoder(features).last_hidden_state[0])
@@ -90,20 +99,23 @@ def test_the_int8_encoder_on_a_first_window(model, reference, mels):
 
 @pytest.mark.parametrize("window", WINDOWS)
 def test_the_box_streams_as_training_does_even_after_its_ring_has_wrapped(window, model, ops, mels):
-    step, adapter, frames = window * 3 // 5, Adapter.load(), subsample(ops, mels)
-    layout = streamed(len(frames), step, window)
-    places = np.tile(window_places(window), len(layout.frames) // window)
+    step, adapter, frames = window * 3 // 5, Adapter.load(), subsample(ops, lead(mels))
+    starts = range(0, len(frames) - window + 1, step)
+    numbered = [SimpleNamespace(index=index) for index in range(len(frames))]
+    horizons = [0 if start < 60 else 50 for start in starts]
+    layout = streamed([Window(numbered[start:][:window], window, None, step, False) for start in starts], horizons)
+    places = np.tile(window_places(window), len(starts))
     adapters = [
-        layers.LayerAdapter(*map(torch.tensor, (by_place[places] + lock, down, up)))
-        for lock, by_place, down, up in zip(adapter.locks[1], adapter.places, adapter.down, adapter.up, strict=True)
+        layers.LayerAdapter(*map(torch.tensor, (adapter.biases[row][places], adapter.down[row], adapter.up[row])))
+        for row in rows_of("en")
     ]
     in_training = layers.encode(ops, frames[layout.frames], layout, adapters).split(window)
-    encoder = Encoder(model, adapter, "en")
-    windows = frames[layout.frames].reshape(-1, window, WIDTH).numpy()
-    errors = []
-    for ours, theirs in zip(windows, in_training, strict=True):
-        errors.append(error(encoder.encode(ours), theirs))
-        encoder.keep(step)
+    encoder, errors = Encoder(model, adapter, "fr"), []
+    encoder.set_language("en")
+    for start, horizon, theirs in zip(starts, horizons, in_training, strict=True):
+        encoder.forget_before(horizon)
+        errors.append(error(encoder.encode(frames[start:][:window].numpy()), theirs))
+        encoder.keep(range(start, start + step))
     assert (len(errors) - 1) * step >= PAST_FRAMES
     assert np.median(errors) < 0.06
     assert max(errors) < 0.25
@@ -123,3 +135,16 @@ def test_predictor_and_joint(model, reference, mels):
     of_tokens, of_durations = zip(*(transducer.join(frame, predictions[-1]) for frame in encoded.numpy()), strict=True)
     assert np.abs(of_tokens - scores[:, : BLANK + 1].softmax(1).numpy()).max() < 0.1
     assert np.abs(of_durations - scores[:, BLANK + 1 :].softmax(1).numpy()).max() < 0.1
+
+
+@pytest.mark.skipif(not is_quick(), reason="training uses int8 only with VNNI")
+def test_training_in_int8_gives_the_float_product_and_gradient():
+    x, weight, gradient = (
+        torch.randn(size, generator=torch.Generator().manual_seed(0)) for size in [(9, 64), (48, 64), (9, 48)]
+    )
+    x = (x * torch.logspace(-4, 4, 9)[:, None]).requires_grad_()
+    with torch.enable_grad():
+        product = Int8Product.apply(x, Int8Matrix(weight))
+        product.backward(gradient)
+    assert max(map(error, product, x @ weight.T)) < 0.02
+    assert error(x.grad, gradient @ weight) < 0.02

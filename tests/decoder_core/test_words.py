@@ -2,13 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from decoder_core.live.search import Outlook, Piece
+from decoder_core.live.search import Piece
 from decoder_core.live.words import WordAssembler, whole_words
 
 
 def add(assembler, texts):
     pieces = [Piece(0, text, frame, frame + 1, 0.9) for frame, text in enumerate(texts)]
-    return [word for piece in pieces for word in assembler.add(piece, now_s=100)]
+    return [word for piece in pieces for word in assembler.add(piece, "fr", now_s=100)]
 
 
 def assembled(texts):
@@ -27,23 +27,6 @@ def assembled(texts):
 )
 def test_pieces_become_words(pieces, words):
     assert [word.text for word in assembled(pieces.split("|"))] == words
-
-
-@pytest.mark.parametrize(
-    ("text", "outlook", "seen_frames", "released"),
-    [
-        (" bon", Outlook(new_word=0.95, nothing=0), 3, True),
-        (" bon", Outlook(new_word=0.5, nothing=0), 30, False),
-        (" bon", Outlook(new_word=0, nothing=1), 3, False),
-        (" bon", Outlook(new_word=0, nothing=1), 12, True),
-        (" l'", Outlook(new_word=0, nothing=1), 12, False),
-    ],
-)
-def test_a_word_is_released_once_it_is_known_to_be_complete(text, outlook, seen_frames, released):
-    assembler = WordAssembler()
-    add(assembler, [text])
-    words = list(assembler.release_if_complete(lambda: outlook, seen_frames, now_s=100))
-    assert [word.text for word in words] == [text.strip()] * released
 
 
 @given(st.lists(st.tuples(st.sampled_from([" a", "b", "é", " ", "7", "-"]), st.booleans()), max_size=150))

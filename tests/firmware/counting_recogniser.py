@@ -21,7 +21,7 @@ class CountingRecogniser:
 
     def push(self, samples):
         ends = range(self.heard // RATE + 1, (self.heard + len(samples)) // RATE + 1)
-        words = [Word(str(int(samples[end * RATE - self.heard - 1])), end - 1, end, 1, end) for end in ends]
+        words = [Word(str(int(samples[end * RATE - self.heard - 1])), end - 1, end, 1, end, "fr") for end in ends]
         self.heard += len(samples)
         if self.trap and self.trap.exists() and "5" in [word.text for word in words]:
             fate = self.trap.read_text()

@@ -65,7 +65,7 @@ def test_a_cut_off_file_gives_one_line_and_the_words_before_the_cut(tmp_path):
         ("caption absent.wav --lang fr", "There is no file absent.wav"),
         ("caption empty.wav --lang fr", "empty.wav is empty"),
         ("caption notes.wav --lang fr", "notes.wav is not audio or video"),
-        ("caption a.wav", "Give --lang fr or --lang en"),
+        ("caption a.wav", "Give --lang fr, --lang en or --lang auto"),
         ("caption a.wav --lang de", "Bad value for --lang"),
         ("caption a.wav --lang fr --threads 0", "Bad value for --threads"),
         ("caption a.wav --lang fr --out a.doc", "Cannot tell a format"),

@@ -20,7 +20,7 @@ STAND_INS = str.maketrans("ëïùüÀÂÇÉÈÊËÎÏÔÙÛÜ", "eiuuAACEEEEIIOU
 
 
 def on_air(text, language="fr", **settings):
-    return list(aired(spoken(text), Captioner(language, CaptionSettings(**settings))))
+    return list(aired(spoken(text, language=language), Captioner(CaptionSettings(**settings))))
 
 
 def pairs(text, language="fr", **settings):
@@ -42,7 +42,7 @@ def test_three_decoders_read_each_french_letter_at_both_ends_of_a_row(letter, tm
     text = f"{letter}{filler}{letter} +. {letter}{filler[1:]} a{letter}"
     rows = [f"{shown}{filler}{shown}.", f"{shown}{filler[1:]}", f"a{shown}"]
     path = tmp_path / "letter.scc"
-    path.write_text("".join(scenarist(spoken(text), "fr", CaptionSettings())))
+    path.write_text("".join(scenarist(spoken(text), CaptionSettings())))
 
     assert rows_shown(pairs(text)) == rows
     assert ttconv_screens(path.read_text())[-1] == rows
@@ -52,14 +52,14 @@ def test_three_decoders_read_each_french_letter_at_both_ends_of_a_row(letter, tm
 
 def test_ttconv_reads_every_character_that_we_can_send():
     for character in {*characters.BASIC, *characters.SPECIAL, *characters.EXTENDED} - set(" █<>|^"):
-        scc = "".join(scenarist(spoken(f"a{character}b"), "en", CaptionSettings()))
+        scc = "".join(scenarist(spoken(f"a{character}b", language="en"), CaptionSettings()))
         assert ttconv_screens(scc)[-1] == [f"a{character}b"]
 
 
 @pytest.mark.parametrize("letter", "èâëÉ♪")
 def test_a_code_that_is_meant_twice_shows_twice(letter, tmp_path):
     path = tmp_path / "twice.scc"
-    path.write_text("".join(scenarist(spoken(f"a{letter}{letter}b"), "fr", CaptionSettings())))
+    path.write_text("".join(scenarist(spoken(f"a{letter}{letter}b"), CaptionSettings())))
     assert ttconv_screens(path.read_text())[-1] == ffmpeg_screens(path)[-1] == [f"a{letter}{letter}b"]
 
 
@@ -115,14 +115,14 @@ def test_rows_break_between_words_and_a_mark_stays_with_its_word(text, rows):
 
 def test_the_screen_clears_after_a_pause_and_starts_a_new_row():
     words = spoken("un") + spoken("+.", start=6) + spoken("deux", start=10)
-    sent = list(aired(words, Captioner("fr", CaptionSettings(erase_after_s=2))))
+    sent = list(aired(words, Captioner(CaptionSettings(erase_after_s=2))))
     erasures = [number for number, (_, data) in enumerate(sent) if data == b"\x14\x2c" * 2]
     assert [sent[number][0] - sent[number - 1][0] for number in erasures] == [61, 61]
     assert rows_shown(data[:2] for _, data in sent) == ["un", "deux"]
 
 
 def test_the_queue_is_bounded_and_keeps_the_newest():
-    captioner = Captioner("en", CaptionSettings())
+    captioner = Captioner(CaptionSettings())
     assert captioner.add(spoken(" ".join(map(str, range(MOST_WAITING_WORDS + 5))))) == 5
     sent = [data[:2] for frame in range(2000) if (data := captioner.due(frame))]
     assert " ".join(rows_shown(sent)).split() == list(map(str, range(5, MOST_WAITING_WORDS + 5)))

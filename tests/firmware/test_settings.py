@@ -16,9 +16,9 @@ def test_flags_override_the_file(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("", "Give --lang fr or --lang en"),
+        ("", "Give --lang fr, --lang en or --lang auto"),
         ('[captions]\nlang = "fr"', "no setting 'captions.lang'"),
-        ('lang = "de"', "'lang' in .*'fr' or 'en'"),
+        ('lang = "de"', "'lang' in .*'fr', 'en' or 'auto'"),
         ('lang = "fr"\nrows = 2', "no setting 'rows'"),
         ('lang = "fr"\n[captions]\nrows = 4\nbase_row = 3', "4 rows do not fit above base row 3"),
         ('lang = "fr"\n[link]\ntake_command = "3\\r\\u0006"', "'link.take_command'"),

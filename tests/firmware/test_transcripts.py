@@ -21,7 +21,7 @@ WORDS = spoken("Bonjour +, M. Côté. Ça va +?") + spoken("Très bi +en", start
 
 
 def written(path, words=WORDS):
-    output.write(path, words, "fr", CaptionSettings())
+    output.write(path, words, CaptionSettings())
     return path.read_text()
 
 
@@ -32,7 +32,7 @@ def test_text_has_a_sentence_a_line(tmp_path):
 def test_json_lines_have_one_object_a_word(tmp_path):
     rows = [json.loads(line) for line in written(tmp_path / "a.jsonl").splitlines()]
     assert [row["text"] for row in rows] == ["Bonjour,", "M.", "Côté.", "Ça", "va?", "Très", "bien"]
-    assert rows[0] == {"text": "Bonjour,", "start": 0, "end": 0.3, "confidence": 0.9, "emitted": 1.3}
+    assert rows[0] == {"text": "Bonjour,", "start": 0, "end": 0.3, "confidence": 0.9, "emitted": 1.3, "language": "fr"}
     assert rows[-1] == {"text": "bien", "start": 3661.3, "end": 3661.9, "confidence": 0.9, "emitted": 3662.9}
 
 
@@ -72,7 +72,7 @@ def test_drop_frame_labels_agree_with_ttconv(frame):
 def test_cues_hold_every_word_in_two_rows_and_never_overlap(tmp_path_factory, entries):
     words, now = [], 0.0
     for text, seconds in entries:
-        words.append(Word(text, now, now + seconds / 2, 1, now + seconds))
+        words.append(Word(text, now, now + seconds / 2, 1, now + seconds, "fr"))
         now += seconds
     cues = re.findall(r"(\S+) --> (\S+)\n(.+?)\n\n", written(tmp_path_factory.mktemp("cues") / "a.srt", words), re.S)
     assert [word for *_, text in cues for word in text.split()] == [text for text, _ in entries]
@@ -96,7 +96,7 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
 def test_a_named_pipe_is_written_to_and_a_private_file_stays_private(tmp_path):
     os.mkfifo(tmp_path / "pipe.txt")
     with subprocess.Popen(["cat", tmp_path / "pipe.txt"], stdout=subprocess.PIPE, text=True) as reader:
-        output.write(tmp_path / "pipe.txt", spoken("Oui."), "fr", CaptionSettings())
+        output.write(tmp_path / "pipe.txt", spoken("Oui."), CaptionSettings())
         assert reader.stdout.read() == "Oui.\n"
     (tmp_path / "private.txt").touch(mode=0o600)
     written(tmp_path / "private.txt")

@@ -17,7 +17,7 @@ ERASE = [b"\x14\x2c"] * 2
 
 def transmitter_on(port):
     open_inserter = partial(Inserter, str(port), "eeg", 1, LinkSettings(reply_wait_s=0.1))
-    return closing(Transmitter(open_inserter, Captioner("fr", CaptionSettings())))
+    return closing(Transmitter(open_inserter, Captioner(CaptionSettings())))
 
 
 def test_a_burst_is_paced_so_that_the_inserter_never_overflows():
@@ -74,7 +74,7 @@ def test_an_inserter_that_always_refuses_too_late_does_not_hold_the_box_for_ever
 
 
 def test_words_sent_into_a_link_that_was_already_dead_are_sent_again():
-    captioner = Captioner("fr", CaptionSettings(erase_after_s=15))
+    captioner = Captioner(CaptionSettings(erase_after_s=15))
     for frame in range(400):
         captioner.add({0: spoken("ancien"), 300: spoken("trois mots perdus")}.get(frame, []))
         captioner.due(frame)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from decoder_core.adapter.adapter import Adapter
 from decoder_core.network.sizes import FRAME_SAMPLES
 from firmware.errors import BoxError
-from provisioning.training import calibration, loop, scenes
+from provisioning.training import calibration, language_probe, loop, scenes
 from provisioning.training.recordings import audio_paths, cut_at_pauses, load_library
 from provisioning.training.scenes import make_scene
 from tests.helpers import write_wav
@@ -57,19 +57,21 @@ def test_the_student_hears_each_sentence_where_the_teacher_expects_it(library, s
 def test_a_stopped_run_resumes_to_the_same_weights(library, tmp_path, monkeypatch):
     monkeypatch.setattr(scenes, "SCENE_FRAMES", 10)
     monkeypatch.setattr(calibration, "SECONDS_A_LANGUAGE", 1)
-    monkeypatch.setattr(loop, "STEPS_A_SAVE", 1)
+    monkeypatch.setattr(language_probe, "SCENES", 2)
+    monkeypatch.setattr(loop, "STEPS_A_SAVE", 2)
 
-    def stop_at_second(done, _losses):
-        if done == 2:
+    def stop_at_third(done, _losses):
+        if done == 3:
             raise KeyboardInterrupt
 
     resumed = []
-    loop.train(library, tmp_path / "whole.npz", 2, lambda *_: None)
+    loop.train(library, tmp_path / "whole.npz", 3, lambda *_: None)
     with pytest.raises(KeyboardInterrupt):
-        loop.train(library, tmp_path / "resumed.npz", 2, stop_at_second)
-    loop.train(library, tmp_path / "resumed.npz", 2, lambda done, _: resumed.append(done))
+        loop.train(library, tmp_path / "resumed.npz", 3, stop_at_third)
+    loop.train(library, tmp_path / "resumed.npz", 3, lambda done, _: resumed.append(done))
     whole, stopped = (Adapter.load(tmp_path / name) for name in ("whole.npz", "resumed.npz"))
-    assert resumed == [2]
+    assert resumed == [3]
     assert np.abs(whole.up).max(axis=(1, 2)).all()  # the gradient reached every layer
     assert np.array_equal(whole.up, stopped.up)
-    assert np.array_equal(whole.places, stopped.places)
+    assert np.array_equal(whole.biases, stopped.biases)
+    assert np.array_equal(whole.language_probe, stopped.language_probe)
