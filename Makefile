@@ -2,9 +2,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 DATA := ../shared/data
 
-DEMO_PACKAGES := python3-venv asterisk-core-sounds-fr-g722 asterisk-core-sounds-en-g722
+DEMO_PACKAGES := python3-venv libportaudio2 asterisk-core-sounds-fr-g722 asterisk-core-sounds-en-g722
 TEST_PACKAGES := $(DEMO_PACKAGES) asterisk-core-sounds-fr asterisk-core-sounds-en pocketsphinx-testdata \
-	ffmpeg libzvbi0 espeak-ng time
+	ffmpeg libzvbi0 espeak-ng time faketime snmptrapd libasound2-plugins pulseaudio pulseaudio-utils \
+	gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-bad
 TRAINING_PACKAGES := espeak-ng flite flight-of-the-amazon-queen tuxpaint-stamps-default \
 	fillets-ng-data fillets-ng-data-cs fillets-ng-data-nl asterisk-moh-opsound-wav wesnoth-1.16-music
 

@@ -32,7 +32,7 @@ def train(
     steps: Annotated[int, typer.Option(min=1, metavar="N", help="Each hears about 40 s of audio.")] = 950,
 ) -> None:
     """Train the streaming adapter and the language locks, with no transcripts."""
-    if not all(map(find_spec, ["torch", "soxr", "pytorch_optimizer"])):
+    if not all(map(find_spec, ["torch", "pytorch_optimizer"])):
         raise BoxError("Training needs torch. Install captionbox with its 'train' extra, or run 'make install'.")
     if not out.parent.is_dir():
         raise BoxError(f"There is no folder {out.parent} for {out.name}. Create it first.")

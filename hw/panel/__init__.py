@@ -1,0 +1,1 @@
+"""The contacts, lights and bypass relay on the GPIO header."""

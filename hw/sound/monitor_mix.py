@@ -1,0 +1,40 @@
+"""What the respeaker hears: the programme, a few blocks late, and tones over it. No I/O.
+
+The two cards' clocks drift apart, so the wait between them is bounded: a block is dropped when there are
+too many, and silence is played when there is none.
+"""
+
+from collections import deque
+
+import numpy as np
+from numpy.typing import NDArray
+
+MOST_WAITING_BLOCKS = 3
+TONE_LEVEL = 0.15
+NOTE_S = 0.12
+TONES_HZ = {"alarm": [880, 660, 880, 660], "warning": [520], "clear": [660, 880]}
+
+
+class MonitorMix:
+    def __init__(self, rate_hz: float, volume: float) -> None:
+        self._rate_hz, self._volume = rate_hz, volume
+        self._blocks: deque[NDArray[np.float32]] = deque(maxlen=MOST_WAITING_BLOCKS)
+        self._tones: deque[NDArray[np.float32]] = deque(maxlen=4)
+        self._playing = np.zeros(0, np.float32)
+
+    def hear(self, block: NDArray[np.float32]) -> None:
+        """As long as those that `play` is asked for."""
+        self._blocks.append(block)
+
+    def sound(self, tone: str) -> None:
+        time_s = np.arange(round(NOTE_S * self._rate_hz)) / self._rate_hz
+        notes = [np.hanning(len(time_s)) * np.sin(2 * np.pi * pitch * time_s) for pitch in TONES_HZ[tone]]
+        self._tones.append((TONE_LEVEL * np.concatenate(notes)).astype(np.float32))
+
+    def play(self, length: int) -> NDArray[np.float32]:
+        mixed = self._blocks.popleft() * np.float32(self._volume) if self._blocks else np.zeros(length, np.float32)
+        if self._tones and not len(self._playing):
+            self._playing = self._tones.popleft()
+        tone, self._playing = self._playing[:length], self._playing[length:]
+        mixed[: len(tone)] += tone
+        return mixed.clip(-1, 1)
