@@ -1,71 +1,95 @@
 """Every setting, with its default and its check. `docs/settings.md` explains them."""
 
 import os
-import tomllib
+import socket
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, Field, ValidationError, field_validator
+from pydantic import BaseModel, Field, field_validator, model_validator
 
 from decoder_core.live.language_choice import Spoken
 from decoder_core.live.schedule import Delay
 from firmware.captions.settings import CaptionSettings
-from firmware.errors import BoxError
-from hw.inserter.control_a import LinkSettings, Protocol
+from firmware.control import actions
+from firmware.control.pad_map import GamepadSettings
+from firmware.control.schedule import ScheduleSettings
+from firmware.errors import SettingError
+from firmware.house_style.settings import Name, StyleSettings
+from firmware.outputs.settings import Address, InLowerCase, OutputSettings, check_link
+from firmware.settings_file import load
+from firmware.supervision.settings import AlarmSettings
+from hw.inserter.settings import LinkSettings, Protocol
+from hw.panel.driver import PanelSettings
+from hw.sound.headset import HeadsetSettings
 
-LARGEST_FILE_BYTES = 100_000
+# A running box follows changes to these. The others need a restart.
+LIVE = ("style", "topic", "gamepad", "schedule", "respeaker", "agreed_to_recording")
 
 
 class Settings(BaseModel, frozen=True, extra="forbid"):
-    lang: Spoken
-    delay: Delay = "normal"
+    lang: Annotated[Spoken, InLowerCase]
+    delay: Annotated[Delay, InLowerCase] = "normal"
     model: Path | None = None
     threads: int = Field(default=min(max(len(os.sched_getaffinity(0)) - 1, 1), 3), ge=1, le=64)
     audio: str | None = None
-    inserter: str | None = None
-    protocol: Protocol = "eeg"
+    audio_channel: int | None = Field(default=None, ge=1, le=64)
+    inserter: Address | None = None
+    protocol: Annotated[Protocol, InLowerCase] = "eeg"
     on_air: bool = False
     console: Literal["off"] = "off"
+    name: str = Field(default=socket.gethostname(), max_length=100)
+    topic: Name | None = None
+    respeaker: str | None = Field(default=None, max_length=100)
+    agreed_to_recording: list[str] = []
     captions: CaptionSettings = CaptionSettings()
     link: LinkSettings = LinkSettings()
-
-    @field_validator("lang", "delay", "protocol", mode="before")
-    @classmethod
-    def _in_any_case(cls, value: object) -> object:
-        return value.lower() if isinstance(value, str) else value
+    outputs: list[OutputSettings] = Field(default=[], max_length=8)
+    style: StyleSettings = StyleSettings()
+    gamepad: GamepadSettings = GamepadSettings()
+    headset: HeadsetSettings | None = None
+    panel: PanelSettings | None = None
+    schedule: ScheduleSettings = ScheduleSettings()
+    alarms: AlarmSettings = AlarmSettings()
 
     @field_validator("model")
     @classmethod
     def _from_home(cls, folder: Path) -> Path:
         return Path(os.path.expanduser(folder))  # noqa: PTH111 - Path.expanduser raises on an unknown user
 
+    @model_validator(mode="after")
+    def _parts_agree(self) -> Self:
+        try:
+            check_link(self.protocol, self.link)
+        except ValueError as error:
+            raise SettingError(("protocol",), str(error)) from error
+        addresses = [output.inserter for output in self.all_outputs]
+        if len(set(addresses)) < len(addresses):
+            raise SettingError(("outputs",), "two outputs have the same inserter; give each its own")
+        asked = {("topic",): f"topic:{self.topic}"} if self.topic else {}
+        bound = {("gamepad", "map", chord): action for chord, action in self.gamepad.map.items()}
+        spoken = {("style", "spoken_commands", phrase): action for phrase, action in self.style.spoken_commands.items()}
+        for where, action in (asked | bound | spoken).items():
+            if problem := self.unknown_name(action):
+                raise SettingError(where, problem)
+        return self
+
+    def unknown_name(self, action: str) -> str | None:
+        name, argument = actions.parts(action)
+        known = {"macro": list(self.style.macros), "topic": [*self.style.topics, "next", ""]}.get(name)
+        if known is None or argument in known:
+            return None
+        listed = ", ".join(each for each in known if each not in ("next", "")) or "none"
+        return f"there is no {name} '{argument}'; [style.{name}s] has {listed}"
+
+    @property
+    def all_outputs(self) -> list[OutputSettings]:
+        """One with no caption settings of its own takes the box's."""
+        own = {"inserter": self.inserter, "protocol": self.protocol, "link": self.link}
+        listed = [OutputSettings.model_validate(own), *self.outputs] if self.inserter else self.outputs
+        shared = {"captions": self.captions}
+        return [each if "captions" in each.model_fields_set else each.model_copy(update=shared) for each in listed]
+
 
 def load_settings(config: Path | None, **flags: object) -> Settings:
     """A flag that is not None overrides the file."""
-    given = {name: value for name, value in flags.items() if value is not None}
-    try:
-        return Settings.model_validate((_read(config) if config else {}) | given)
-    except ValidationError as error:
-        problem = min(
-            error.errors(), key=lambda each: each["type"] == "missing"
-        )  # a misplaced key explains a missing one
-        name = ".".join(map(str, problem["loc"]))
-        if problem["type"] == "missing":
-            raise BoxError("The language is not set. Give --lang fr, --lang en or --lang auto.") from error
-        where = f"--{name}" if name in given else f"'{name}' in {config}"
-        if problem["type"] == "extra_forbidden":
-            raise BoxError(f"There is no setting {where}. Check its spelling and its section.") from error
-        raise BoxError(f"Bad value for {where}: {problem['msg'].removeprefix('Value error, ')}.") from error
-
-
-def _read(config: Path) -> dict[str, Any]:
-    try:
-        with config.open("rb") as file:
-            content = file.read(LARGEST_FILE_BYTES + 1)
-        if len(content) > LARGEST_FILE_BYTES:
-            raise BoxError(f"{config} is over {LARGEST_FILE_BYTES // 1000} kB, too large for settings. Check its name.")
-        return tomllib.loads(content.decode("utf-8-sig"))
-    except OSError as error:
-        raise BoxError(f"Cannot read {config}: {error.strerror}. Check its name.") from error
-    except (ValueError, RecursionError) as error:
-        raise BoxError(f"{config} is not TOML in UTF-8 ({error}). Mend it and try again.") from error
+    return load(Settings, config, {name: value for name, value in flags.items() if value is not None})

@@ -10,6 +10,13 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("CAPTIONBOX_HOME", str(folder))
+    return folder
+
+
 @pytest.fixture(scope="session")
 def model_folder():
     return prepare()

@@ -6,6 +6,7 @@ import wave
 import numpy as np
 
 from decoder_core.live.words import Word
+from firmware.captions.items import Caption
 from firmware.captions.screen import Screen
 from tests.speech import RATE
 
@@ -30,6 +31,10 @@ def spoken(text, start=0.0, word_s=0.3, language="fr"):
         Word(word.removeprefix("+"), at, at + word_s, 0.9, at + word_s + 1, language, continues=word.startswith("+"))
         for word, at in ((word, start + number * word_s) for number, word in enumerate(text.split(" ")))
     ]
+
+
+def captions(text, origin_s=0.0, **options):
+    return [Caption(word, origin_s=origin_s) for word in spoken(text, **options)]
 
 
 def rows_shown(pairs, channel="CC1"):

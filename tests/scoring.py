@@ -18,7 +18,7 @@ def plain_words(text, language):
     text = unicodedata.normalize("NFC", text).lower().replace("\u2019", "'")
     for written, spoken in SPELLINGS[language].items():
         text = text.replace(written, spoken)
-    text = re.sub(r"(?<=\d)[, ](?=000\b)", "", text)
+    text = re.sub(r"(?<=\d)[,\s](?=000\b)|(?<=\d)\u00a0(?=\d{3}\b)", "", text)
     text = re.sub(r"(\d+)((?:st|nd|rd|th|e|er|ème)\b)?", lambda match: f" {_spell(*match.groups(), language)} ", text)
     return re.findall(r"\w+(?:'\w+)*", text)
 

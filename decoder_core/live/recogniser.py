@@ -15,7 +15,9 @@ from decoder_core.live.vocabulary import SENTENCE_ENDS
 from decoder_core.live.windows import Window, Windows
 from decoder_core.live.words import Word, WordAssembler
 from decoder_core.model.model import Model
-from decoder_core.network.sizes import FRAME_SAMPLES, SAMPLE_RATE_HZ, Floats
+from decoder_core.network.sizes import FRAME_S, FRAME_SAMPLES, SAMPLE_RATE_HZ, Floats
+
+UNSURE_FRAMES = 2  # a word that starts in the last frames of a window may not show in its guess
 
 
 class Recogniser:
@@ -29,6 +31,8 @@ class Recogniser:
         self._assembler = WordAssembler()
         self._last_piece: Piece | None = None
         self._sample_count = 0
+        self._searched_to_frame = -1
+        self._pending_frame: int | None = None  # where the first piece lies that is not yet final
         self._leftover = np.zeros(0, np.float32)
         self.set_language(language)
 
@@ -37,6 +41,16 @@ class Recogniser:
         self._chooses_language = language == "auto"
         if language != "auto" and language != self._encoder.language:
             self._encoder.set_language(language)
+
+    @property
+    def settled_s(self) -> float:
+        """Every word that was begun before then has been given."""
+        unheard = self._windows.first_sound_after(self._searched_to_frame)
+        frames = [
+            self._front_end.frame_count,
+            *(frame for frame in (unheard, self._pending_frame) if frame is not None),
+        ]
+        return min(min(frames) * FRAME_S, self._assembler.open_word_start, self._now_s)
 
     def push(self, samples: Floats) -> list[Word]:
         """16 kHz mono, from -1 to 1, of any length."""
@@ -68,8 +82,10 @@ class Recogniser:
         due_frame = indices[-1 if window.before_pause else -1 - self._schedule.longest_hold]
         guess = self._search.explore(self._encoder.encode(frames), indices)
 
+        undecided: Sequence[Piece] = []
         choice = self._choose_language(guess, due_frame, window)
         if choice and not choice.language:
+            undecided = guess.pieces[choice.opening :]
             guess = Guess(guess.pieces[: choice.opening], new_word=1, nothing=0)
         elif choice and choice.language and choice.language != self._encoder.language:
             yield from self._make_final(guess.pieces[: choice.opening], -1, window)
@@ -79,6 +95,8 @@ class Recogniser:
 
         final = ripe(guess, self._schedule, due_frame, indices[-1], self._last_piece)
         yield from self._make_final(guess.pieces[: final.pieces], due_frame, window)
+        self._pending_frame = next((piece.first_frame for piece in [*guess.pieces[final.pieces :], *undecided]), None)
+        self._searched_to_frame = indices[-1 if window.before_pause else -1 - UNSURE_FRAMES]
         if final.end_a_word or window.before_pause:
             yield from self._assembler.release(self._now_s)
         if window.before_pause:

@@ -41,6 +41,10 @@ class Windows:
             length = min(length for length in WINDOWS if length >= len(self._waiting))
             yield self._take(length, len(self._waiting) - LEAD_IN_FRAMES, before_pause=True)
 
+    def first_sound_after(self, index: int) -> int | None:
+        """Among the frames that have not joined the past."""
+        return next((frame.index for frame in self._waiting if frame.index > index and not frame.in_pause), None)
+
     def _take(self, length: int, kept: int, *, before_pause: bool) -> Window:
         frames = self._waiting[:length]
         mels = np.concatenate([self._mels_before, features(frames + frames[-1:] * (length - len(frames)))])

@@ -1,5 +1,6 @@
 """Pieces in, final words out."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
@@ -25,7 +26,7 @@ class Word:
     continues: bool = False  # joins the word before: a word airs without waiting for its punctuation
 
 
-def _joined(word: Word, tail: Word) -> Word:
+def joined(word: Word, tail: Word) -> Word:
     if is_mark(tail.text):
         return replace(word, text=word.text + tail.text)
     confidence = min(word.confidence, tail.confidence)
@@ -37,7 +38,7 @@ def whole_words(words: Iterable[Word]) -> Iterator[Word]:
     current = None
     for word in words:
         if current and word.continues:
-            current = _joined(current, word)
+            current = joined(current, word)
             continue
         if current:
             yield current
@@ -52,6 +53,10 @@ class WordAssembler:
         self._spaced = True
         self._last_character = "."
         self._last_end = 0.0
+
+    @property
+    def open_word_start(self) -> float:
+        return self._open.start if self._open else math.inf
 
     def add(self, piece: Piece, language: Language, now_s: float) -> Iterator[Word]:
         text = piece.text.strip()
@@ -73,7 +78,7 @@ class WordAssembler:
         closes = is_mark(text) and not self._last_character.isdigit()  # "3," may yet be "3,5"
         self._spaced, self._last_character = False, text[-1]
         if self._open and continues and len(self._open.text) < LONGEST_WORD:
-            self._open = _joined(self._open, word)
+            self._open = joined(self._open, word)
         else:
             yield from self.release(now_s)
             self._open = word

@@ -23,8 +23,9 @@ class IncompleteAudioError(BoxError):
 
 
 class AudioFile:
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, path: Path, channel: int | None = None) -> None:
+        """`channel` counts from 1. With none, all are mixed."""
+        self._path, self._channel = path, channel
         if not path.exists():
             raise BoxError(f"There is no file {path}. Check its name.")
         if path.is_dir():
@@ -48,6 +49,9 @@ class AudioFile:
         if not isinstance(stream, av.AudioStream):
             self._container.close()
             raise BoxError(f"{path} has no sound track, or is raw audio with no header. Name a file that plays.")
+        if channel and channel > stream.channels:
+            self._container.close()
+            raise BoxError(f"{path} has no channel {channel}. Choose one from 1 to {stream.channels}.")
         self._stream = stream
         self._length_is_a_guess = any("Estimating duration" in message for *_, message in warnings)
         self._unreadable_packets = 0
@@ -90,6 +94,7 @@ class AudioFile:
         for _, frames in groupby(self._frames(), lambda frame: (frame.format.name, frame.layout.name, frame.rate)):
             first = next(frames)
             resampler = av.AudioResampler("flt", first.layout, SAMPLE_RATE_HZ)
+            chosen = self._channel if self._channel and self._channel <= first.layout.nb_channels else None
             downmix = Downmix(first.layout.nb_channels)
             for frame in chain([first], frames, [None]):
                 if frame is not None:
@@ -101,8 +106,11 @@ class AudioFile:
                         origin_s += gap_s
                     self._read_s += frame.samples / frame.rate
                 for converted in resampler.resample(frame):
-                    samples = np.nan_to_num(converted.to_ndarray().reshape(converted.samples, -1))
-                    yield downmix.push(samples.clip(-LOUDEST_SAMPLE, LOUDEST_SAMPLE))
+                    samples: Floats = np.nan_to_num(
+                        np.asarray(converted.to_ndarray(), np.float32).reshape(converted.samples, -1)
+                    )
+                    samples = samples.clip(-LOUDEST_SAMPLE, LOUDEST_SAMPLE)
+                    yield samples[:, chosen - 1] if chosen else downmix.push(samples)
 
     def _frames(self) -> Iterator[AudioFrame]:
         started = False

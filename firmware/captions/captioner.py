@@ -1,16 +1,16 @@
-"""Words in; out, the bytes due at each video frame. Files and the live loop differ only in the clock they give it."""
+"""Captions in; out, the bytes due at each video frame. Files and the live box differ only in the clock they give it."""
 
 from collections import deque
 from collections.abc import Iterable
 
-from decoder_core.live.words import Word
+from firmware.captions.items import Caption, Edit
 from firmware.captions.roll_up import RollUp
 from firmware.captions.settings import CaptionSettings
 from firmware.captions.typography import spaced
 from hw.line21 import FRAME_RATE
 
 MOST_WAITING_WORDS = 200  # over a minute of speech; past it the oldest are dropped
-REPEATED_FRAMES = 120  # 4 s: more than a broken link takes to show
+REMEMBERED_WORDS = 60
 PADDING = b"\x00"
 
 
@@ -19,75 +19,99 @@ class Captioner:
         self._settings = settings
         self._roll_up = RollUp(settings)
         self._erase_after_frames = round(settings.erase_after_s * FRAME_RATE)
-        self._words: deque[Word] = deque(maxlen=MOST_WAITING_WORDS)
+        self._waiting: deque[Caption] = deque()
         self._units: deque[bytes] = deque()
-        self._sent: deque[tuple[int, Word]] = deque(maxlen=REPEATED_FRAMES)  # with the frame at which each began
+        self._under_way: Caption | None = None
+        self._on_screen: deque[Caption] = deque(maxlen=REMEMBERED_WORDS)
         self._next_free_frame = 0
         self._showing = False
+        self.finished: list[Caption] = []  # those whose last byte was in what `due` last gave
 
     @property
     def waiting_words(self) -> int:
-        return len(self._words)
+        return len(self._waiting)
+
+    @property
+    def oldest(self) -> Caption | None:
+        return self._under_way or (self._waiting[0] if self._waiting else None)
 
     @property
     def is_sending(self) -> bool:
-        return bool(self._words or self._units)
+        return bool(self._waiting or self._units)
 
     @property
     def is_clear(self) -> bool:
         """Nothing is on the screen, or on its way there."""
         return not (self.is_sending or self._showing)
 
-    def add(self, words: Iterable[Word]) -> int:
-        """Return how many older words had to be dropped."""
-        words = list(words)
-        dropped = max(len(self._words) + len(words) - MOST_WAITING_WORDS, 0)
-        self._words += words
-        return dropped
+    def add(self, captions: Iterable[Caption]) -> list[Caption]:
+        """Return the older ones that had to be dropped."""
+        dropped: list[Caption] = []
+        for caption in captions:
+            if caption.content == Edit.CLEAR:  # it does not wait its turn
+                dropped += [self._waiting.popleft() for _ in range(len(self._waiting))]
+            self._waiting.append(caption)
+        return dropped + [self._waiting.popleft() for _ in range(len(self._waiting) - MOST_WAITING_WORDS)]
 
     def erase(self) -> None:
         """Clear the screen as soon as the word under way has gone."""
-        self._units += self._roll_up.erase()
+        self._units += self._roll_up.edit(Edit.CLEAR)
         self._showing = False
+        self._on_screen.clear()
 
-    def abandon(self) -> bytes:
-        """Drop all that waits, and return the bytes that clear the screen."""
-        self._words.clear()
-        self._units.clear()
-        self.erase()
-        return self.due(self._next_free_frame)
+    def move(self, base_row: int) -> None:
+        """As soon as the word under way has gone."""
+        codes = self._roll_up.move(base_row)
+        self._units += codes if self._showing else []
 
-    def start_afresh(self) -> None:
-        """The link was broken, and nobody knows how long before that was noticed: clear the screen,
-        and send its last words again."""
-        since = self._next_free_frame - REPEATED_FRAMES
-        self._words = deque([*(word for frame, word in self._sent if frame >= since), *self._words], MOST_WAITING_WORDS)
-        self._sent.clear()
+    def start_afresh(self, since_s: float) -> list[Caption]:
+        """Nobody knows what the screen shows, or how long a link was broken before that was noticed: clear it,
+        and send again all that dates from `since_s` or later. Return what is dropped without having been sent."""
+        unsent = [*filter(None, [self._under_way]), *self._waiting]
+        self._waiting = deque(each for each in [*self._on_screen, *unsent] if each.origin_s >= since_s)
         self._units.clear()
+        self._under_way = None
         self.erase()
+        return [each for each in unsent if each.origin_s < since_s]
 
     def due(self, frame: int) -> bytes:
         """One pair, or none. Both copies of a doubled code come at once and take the next frame too:
         if jitter put an idle frame between them, a decoder would act twice."""
+        self.finished = []
         if frame < self._next_free_frame:
             return b""
         if self._showing and not self.is_sending and frame >= self._next_free_frame + self._erase_after_frames:
             self.erase()
-            self._sent.clear()
-        if not self._has_unit(frame):
+        if not self._has_unit():
             return b""
         data = self._units.popleft()
         if len(data) == 2:
             data *= 1 + self._settings.double_codes
         else:
-            data += self._units.popleft() if self._has_unit(frame) and len(self._units[0]) == 1 else PADDING
+            data += self._units.popleft() if self._has_unit() and len(self._units[0]) == 1 else PADDING
+        self._note_finished()
         self._next_free_frame = frame + len(data) // 2
         return data
 
-    def _has_unit(self, frame: int) -> bool:
-        while self._words and not self._units:
-            word = self._words.popleft()
-            self._units += self._roll_up.write(spaced(word, self._settings), word.continues)
-            self._sent.append((frame, word))
-            self._showing |= bool(self._units)
+    def _has_unit(self) -> bool:
+        self._note_finished()
+        while self._waiting and not self._units:
+            self._under_way = self._waiting.popleft()
+            content = self._under_way.content
+            if content == Edit.CLEAR:
+                self.erase()
+            elif isinstance(content, Edit):
+                self._units += self._roll_up.edit(content)
+            else:
+                self._units += self._roll_up.write(spaced(content, self._settings), content.continues)
+                self._showing |= bool(self._units)
+            if not self._units and content != Edit.NEW_ROW:
+                self._under_way = None  # it changed nothing on the screen
+            self._note_finished()
         return bool(self._units)
+
+    def _note_finished(self) -> None:
+        if self._under_way and not self._units:
+            self.finished.append(self._under_way)
+            self._on_screen.append(self._under_way)
+            self._under_way = None

@@ -9,6 +9,8 @@ SECOND_CHANNEL_BIT = 0x08
 
 
 class Command(IntEnum):
+    BS = 0x21
+    DER = 0x24
     RU2 = 0x25
     RU3 = 0x26
     RU4 = 0x27

@@ -15,21 +15,29 @@ MARKS = ".,?!:;"
 
 class Rows:
     def __init__(self) -> None:
-        self._used: int | None = None  # columns of the current row; None if there is no row to write on
+        self.current: str | None = None  # None if there is no row to write on
 
     def close(self) -> None:
-        self._used = None
+        self.current = None
 
     def place(self, word: str, continues: bool = False) -> str:
         """The characters to write for a word, with NEW_ROW wherever a row begins."""
         return "".join(self._continuation(word) if continues else self._word(word))
 
+    def take_back_word(self) -> int:
+        """Return how many columns that frees. A row that has rolled up is out of reach."""
+        if not self.current:
+            return 0
+        before, self.current = self.current, self.current.rpartition(" ")[0]
+        return len(before) - len(self.current)
+
     def _word(self, word: str) -> Iterator[str]:
-        if self._fits(f" {word}"):
-            yield self._take(f" {word}")
+        spaced = f" {word}" if self.current else word
+        if self._fits(spaced):
+            yield self._take(spaced)
             return
         while word:
-            self._used = 0
+            self.current = ""
             # A word longer than a row breaks after a hyphen, if it has one.
             cut = len(word) if self._fits(word) else word.rfind("-", 1, COLUMNS - 1) + 1 or COLUMNS - 1
             yield NEW_ROW + self._take(word[:cut])
@@ -37,15 +45,17 @@ class Rows:
 
     def _continuation(self, tail: str) -> Iterator[str]:
         tight = tail.lstrip(NO_BREAK_SPACE)
+        if not self.current and not tight.strip(MARKS):  # a mark alone on a row says nothing
+            return
         if self._fits(tail) or self._fits(tight):
             yield self._take(tail if self._fits(tail) else tight)
-        elif self._used is not None or tight.strip(MARKS):  # a mark alone on a cleared screen says nothing
+        else:
             self.close()
             yield from self._word(tight)
 
     def _fits(self, text: str) -> bool:
-        return self._used is not None and self._used + len(text) <= COLUMNS - (text[-1:] not in MARKS)
+        return self.current is not None and len(self.current + text) <= COLUMNS - (text[-1:] not in MARKS)
 
     def _take(self, text: str) -> str:
-        self._used = (self._used or 0) + len(text)
+        self.current = (self.current or "") + text
         return text

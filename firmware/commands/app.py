@@ -1,5 +1,6 @@
 """The commands and their flags. Each imports its own machinery, so that `--help` is quick."""
 
+from functools import partial
 from importlib import metadata
 from pathlib import Path
 from typing import Annotated
@@ -18,7 +19,22 @@ Delay = Annotated[str | None, typer.Option(metavar="short|normal|long", help="A 
 Config = Annotated[Path | None, typer.Option(metavar="FILE", help="Settings, in TOML. Flags override them.")]
 ModelFolder = Annotated[Path | None, typer.Option(metavar="FOLDER", help="A folder made by build-model.")]
 Threads = Annotated[int | None, typer.Option(metavar="N", help="Processor threads for the decoder.")]
-Protocol = Annotated[str | None, typer.Option(metavar="eeg|evertz", help="The inserter's make.")]
+Protocol = Annotated[
+    str | None, typer.Option(metavar="NAME", help="eeg, evertz, ultech, other, grand-alliance or cdp. Default: eeg.")
+]
+Topic = Annotated[str | None, typer.Option(metavar="NAME", help="A topic of the house style.")]
+AudioChannel = Annotated[int | None, typer.Option(metavar="N", help="Hear one channel, from 1. Default: mix them.")]
+Audio = Annotated[
+    str | None,
+    typer.Option(
+        metavar="DEVICE|FILE|URL|-",
+        help="A sound card by name, a file to play, an RTP, SRT or HTTP stream, or raw 16 kHz mono s16le on a pipe.",
+    ),
+]
+Inserter = Annotated[
+    str | None, typer.Option(metavar="PORT|URL", help="A serial port, socket://HOST:PORT or telnet://HOST:PORT.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON, for tools.")]
 
 
 def _print_version(asked: bool) -> None:
@@ -42,6 +58,8 @@ def caption(
         list[Path] | None,
         typer.Option(metavar="FILE", help="A .txt, .jsonl, .scc, .srt or .vtt file; repeatable. Default: print text."),
     ] = None,
+    topic: Topic = None,
+    audio_channel: AudioChannel = None,
     delay: Delay = None,
     threads: Threads = None,
     model: ModelFolder = None,
@@ -50,38 +68,98 @@ def caption(
     """Caption a recording, as fast as the processor allows."""
     from firmware.commands.caption import caption_file
 
-    caption_file(recording, out or [], load_settings(config, lang=lang, delay=delay, threads=threads, model=model))
+    decoding = {"lang": lang, "delay": delay, "threads": threads, "model": model}
+    caption_file(recording, out or [], load_settings(config, **decoding, topic=topic, audio_channel=audio_channel))
 
 
 @app.command()
 def run(
     lang: Lang = None,
-    audio: Annotated[
-        str | None,
-        typer.Option(metavar="FILE|-", help="A file to play in real time, or - for raw 16 kHz mono s16le on a pipe."),
-    ] = None,
-    inserter: Annotated[
-        str | None, typer.Option(metavar="PORT|URL", help="A serial port, or socket://HOST:PORT.")
-    ] = None,
+    audio: Audio = None,
+    inserter: Inserter = None,
     protocol: Protocol = None,
     on_air: Annotated[
         bool | None, typer.Option("--on-air/--off-air", help="Off air, the default, words are only printed.")
     ] = None,
     console: Annotated[str | None, typer.Option(metavar="off", help="There is no web console.")] = None,
+    topic: Topic = None,
+    audio_channel: AudioChannel = None,
     delay: Delay = None,
     threads: Threads = None,
     model: ModelFolder = None,
     config: Config = None,
 ) -> None:
-    """Caption live audio through an inserter."""
+    """Be the box: caption live audio through an inserter."""
     from firmware.on_air.box import run_box
     from firmware.on_air.messages import queued_messages
+    from firmware.store.home import home, made_home
 
     decoding = {"lang": lang, "delay": delay, "threads": threads, "model": model}
     devices = {"audio": audio, "inserter": inserter, "protocol": protocol, "on_air": on_air, "console": console}
-    settings = load_settings(config, **decoding, **devices)
+    load = partial(load_settings, config, **decoding, **devices, topic=topic, audio_channel=audio_channel)
     with queued_messages():
-        run_box(settings)
+        run_box(load, config, made_home(home()), resume_air=on_air is None)
+
+
+@app.command()
+def status(as_json: Json = False) -> None:
+    """Say how the running box is. The exit status is 1 if an alarm stands."""
+    from firmware.commands.remote import show_status
+
+    raise typer.Exit(show_status(as_json))
+
+
+@app.command()
+def do(
+    action: Annotated[str, typer.Argument(help="on-air, off-air, mute, clear, text:..., or any gamepad action.")],
+) -> None:
+    """Give the running box an order."""
+    from firmware.commands.remote import give_order
+
+    give_order(action)
+
+
+@app.command()
+def release() -> None:
+    """Clear and release any inserter that a dead box left taken."""
+    from firmware.commands.remote import release_left_taken
+
+    release_left_taken()
+
+
+@app.command()
+def log(
+    start: Annotated[str | None, typer.Option("--from", metavar="TIME", help="As 2027-01-31 18:00.")] = None,
+    end: Annotated[str | None, typer.Option("--to", metavar="TIME", help="A date alone includes that day.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A .txt, .csv or .jsonl file. Default: print.")
+    ] = None,
+    time_zone: Annotated[str | None, typer.Option(metavar="NAME", help="Default: this machine's.")] = None,
+) -> None:
+    """Export a span of the as-aired log."""
+    from firmware.commands.log import export_log
+
+    export_log(start, end, time_zone, out)
+
+
+@app.command()
+def selftest(
+    lang: Lang = None,
+    audio: Audio = None,
+    inserter: Inserter = None,
+    protocol: Protocol = None,
+    test_caption: Annotated[
+        bool, typer.Option("--test-caption", help="Also put a test caption ON AIR, and send a test alarm.")
+    ] = False,
+    as_json: Json = False,
+    model: ModelFolder = None,
+    config: Config = None,
+) -> None:
+    """Check every attached device. The exit status is 1 if one fails."""
+    from firmware.commands.selftest import run_selftest
+
+    flags = {"lang": lang or (None if config else "fr"), "audio": audio, "inserter": inserter, "protocol": protocol}
+    raise typer.Exit(run_selftest(load_settings(config, **flags, model=model), test_caption, as_json))
 
 
 @app.command()

@@ -1,30 +1,36 @@
 """`captionbox caption`: the live path over a recording, as fast as the processor allows."""
 
+import math
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from tqdm import tqdm
 
+from decoder_core.adapter.adapter import LANGUAGES
 from decoder_core.live.recogniser import Recogniser
 from decoder_core.live.words import Word
 from decoder_core.network.sizes import SAMPLE_RATE_HZ
 from firmware.audio.files import AudioFile, IncompleteAudioError
+from firmware.captions.items import Edit
 from firmware.errors import BoxError
+from firmware.on_air.timeline import Timeline
 from firmware.recognition import recogniser_maker
 from firmware.settings import Settings
 from firmware.transcripts import output
 from firmware.transcripts.text import plain_text
+
+Step = tuple[list[Word], float, float]  # new words, how far they are known, and how much has been heard
 
 
 def caption_file(recording: Path, destinations: Sequence[Path], settings: Settings) -> None:
     """A fault in the recording or in one destination is raised last, after all else has been written."""
     for destination in destinations:
         output.check_destination(destination)
-    audio = AudioFile(recording)
+    audio = AudioFile(recording, settings.audio_channel)
     faults: list[BoxError] = []
     show_progress = sys.stderr.isatty() and bool(destinations or not sys.stdout.isatty())
-    words = _recognise(audio, recogniser_maker(settings)(), faults, show_progress)
+    words = _styled(_recognise(audio, recogniser_maker(settings)(), faults, show_progress), settings)
     if destinations:
         transcript = list(words)
         for destination in destinations:
@@ -39,13 +45,29 @@ def caption_file(recording: Path, destinations: Sequence[Path], settings: Settin
         raise BoxError(" ".join(map(str, faults)))
 
 
-def _recognise(audio: AudioFile, recogniser: Recogniser, faults: list[BoxError], show_progress: bool) -> Iterator[Word]:
+def _recognise(audio: AudioFile, recogniser: Recogniser, faults: list[BoxError], show_progress: bool) -> Iterator[Step]:
+    heard_s = 0.0
     layout = "{n:.0f} s captioned" if audio.seconds is None else "{percentage:3.0f}%|{bar}| {remaining} left"
     with tqdm(total=audio.seconds, bar_format=layout, leave=False, disable=not show_progress) as progress:
         try:
             for block in audio.blocks():
-                yield from recogniser.push(block)
+                heard_s += len(block) / SAMPLE_RATE_HZ
+                yield recogniser.push(block), recogniser.settled_s, heard_s
                 progress.update(min(len(block) / SAMPLE_RATE_HZ, (progress.total or float("inf")) - progress.n))
         except IncompleteAudioError as fault:
             faults.append(fault)
-    yield from recogniser.finish()
+    yield recogniser.finish(), math.inf, heard_s
+
+
+def _styled(steps: Iterable[Step], settings: Settings) -> Iterator[Word]:
+    """The last word is kept back, for a spoken command may erase it."""
+    timeline, last_word = Timeline(settings.style, settings.topic, LANGUAGES[settings.lang == "en"]), list[Word]()
+    for caption in (caption for step in steps for caption in timeline.advance(*step)):
+        if caption.content == Edit.ERASE_WORD:
+            last_word = []
+        elif isinstance(caption.content, Word):
+            if not caption.content.continues:
+                yield from last_word
+                last_word = []
+            last_word.append(caption.content)
+    yield from last_word

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from rich.console import Console
 from rich.live import Live
@@ -17,10 +18,12 @@ from firmware.captions.screen import Screen
 from firmware.errors import BoxError
 from firmware.on_air.box import run_box
 from firmware.settings import Settings
+from firmware.store.home import made_home
 from hw.inserter.simulated_encoder import SimulatedEncoder
 from hw.inserter.simulator import SimulatedInserter
 from hw.line21 import FRAME_S
 
+KEPT_SETTINGS = ("lang", "delay", "model", "threads", "protocol", "topic", "captions", "style")
 RECORDINGS: dict[Language, Path] = {
     "fr": Path("/usr/share/asterisk/sounds/fr_CA_f_June/conf-usermenu.g722"),
     "en": Path("/usr/share/asterisk/sounds/en_US_f_Allison/demo-echotest.g722"),
@@ -36,13 +39,20 @@ def show_demo(settings: Settings) -> bool:
         raise BoxError(
             f"The demo's speech is not installed. Run 'sudo apt-get install {package}', or give --audio FILE."
         )
+    if settings.protocol not in ("eeg", "evertz", "ultech"):
+        raise BoxError("The demo's inserter is an eeg, an evertz or an ultech. Give one with --protocol.")
     prepare(settings.model)  # its progress bars would fight the screen
     console = Console(highlight=False)
     console.print(f"Playing {recording} in real time into a simulated inserter.", markup=False, soft_wrap=True)
-    with SimulatedInserter(settings.protocol) as inserter, _viewer(console, inserter.encoder, settings):
-        ran_to_end = run_box(
-            settings.model_copy(update={"audio": str(recording), "inserter": inserter.port, "on_air": True})
-        )
+    with (
+        SimulatedInserter(settings.protocol) as inserter,
+        _viewer(console, inserter.encoder, settings),
+        TemporaryDirectory() as home,
+    ):
+        # Only how it writes is taken from a site's settings: a demo must touch none of its devices.
+        kept = {name: getattr(settings, name) for name in KEPT_SETTINGS}
+        simulated = Settings(**kept, audio=str(recording), inserter=inserter.port, on_air=True)
+        ran_to_end = run_box(lambda: simulated, None, made_home(Path(home)))
     encoder = inserter.encoder
     if encoder.faults or encoder.blocked_fields:
         raise BoxError(

@@ -5,8 +5,9 @@ requests therefore grow, and the decoder takes longer steps. If it dies or hangs
 again all that followed the last word.
 """
 
-import logging
+import math
 import multiprocessing
+import select
 import signal
 import time
 from collections.abc import Callable
@@ -17,28 +18,30 @@ from multiprocessing.connection import Connection
 
 import numpy as np
 
+from decoder_core.live.language_choice import Spoken
 from decoder_core.live.recogniser import Recogniser
 from decoder_core.live.words import Word
 from decoder_core.network.sizes import FRAME_S, FRAME_SAMPLES, SAMPLE_RATE_HZ, Floats
 from firmware.errors import BoxError
+from firmware.on_air.stop import STOP_SIGNALS
 
 LONGEST_BACKLOG_S = 30
 KEPT_AFTER_SKIP_S = 1
 LONGEST_REPLAY_S = 10
 RUN_UP_S = 2  # replayed before the last word's end, since a start in mid-word invents one
 LARGEST_REQUEST_SAMPLES = 30 * FRAME_SAMPLES  # fits the socket's buffer, so sending never blocks
-STEP_TIMEOUT_S = 8.0
+STEP_TIMEOUT_S = 4.0
 START_TIMEOUT_S = 90.0
 MOST_FAILURES_IN_A_ROW = 3
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
-
-log = logging.getLogger(__name__)
+PROVEN_AFTER_S = 60  # of audio: failures further apart are not in a row
+SKIP_ALARM_S = 5
 
 
 @dataclass(frozen=True)
 class _Request:
     skip_samples: int | None  # flush, and pass over this much, before the samples
     samples: Floats
+    language: Spoken | None
 
 
 def _serve(connection: Connection, make_recogniser: Callable[[], Recogniser]) -> None:
@@ -46,11 +49,13 @@ def _serve(connection: Connection, make_recogniser: Callable[[], Recogniser]) ->
         signal.signal(number, signal.SIG_IGN)  # the parent first airs the last words, then ends us
     recogniser = make_recogniser()
     with suppress(EOFError, ConnectionError):
-        connection.send([])
+        connection.send(([], 0))
         while True:
             request = connection.recv()
+            if request.language:
+                recogniser.set_language(request.language)
             flushed = [] if request.skip_samples is None else recogniser.skip(request.skip_samples)
-            connection.send(flushed + recogniser.push(request.samples))
+            connection.send((flushed + recogniser.push(request.samples), recogniser.settled_s))
 
 
 class DecoderProcess:
@@ -65,7 +70,22 @@ class DecoderProcess:
         self._failures = 0
         self._given_to_s = 0.0
         self._replaying = False
+        self._failed_at = 0
+        self._lost: str | None = None
+        self._skipped_at_s = -math.inf
+        self.language: Spoken | None = None  # None is the one that it starts with
+        self.settled_s = 0.0  # every word that was begun before then has been given
         self._start()
+
+    @property
+    def fault(self) -> str | None:
+        if time.monotonic() - self._skipped_at_s < SKIP_ALARM_S:
+            return f"The decoder is over {LONGEST_BACKLOG_S} s behind; that audio was skipped. Check the load."
+        return self._lost
+
+    @property
+    def backlog_s(self) -> float:
+        return self._backlog_samples / SAMPLE_RATE_HZ
 
     @property
     def is_idle(self) -> bool:
@@ -75,9 +95,7 @@ class DecoderProcess:
         self._audio = np.concatenate([self._audio, samples])
         if self._backlog_samples > LONGEST_BACKLOG_S * SAMPLE_RATE_HZ:
             skipped = self._backlog_samples - KEPT_AFTER_SKIP_S * SAMPLE_RATE_HZ
-            log.error(
-                "ALARM: the decoder is over %d s behind; that audio was skipped. Check the load.", LONGEST_BACKLOG_S
-            )
+            self._skipped_at_s = time.monotonic()
             self._skip_samples = (self._skip_samples or 0) + skipped
             self._sent_to += skipped
             self._forget_before(self._sent_to)
@@ -86,12 +104,13 @@ class DecoderProcess:
         """Once the audio so far is decoded, give its last words without waiting for more."""
         self._flush_wanted = True
 
-    def exchange(self, wait_s: float) -> list[Word]:
-        """Send what is waiting, and return any words that come within `wait_s`."""
+    def exchange(self, wait_s: float, bell: int | None = None) -> list[Word]:
+        """Send what is waiting, and return any words that come within `wait_s`, or before `bell` can be read."""
         try:
             if self._deadline is None and self._has_work:
                 self._send_request()
-            if self._connection.poll(wait_s):
+            replies = self._connection.fileno()
+            if replies in select.select([replies, bell or replies], [], [], wait_s)[0]:
                 return self._receive()
             if self._deadline is not None and time.monotonic() > self._deadline:
                 self._restart("hung")
@@ -101,7 +120,7 @@ class DecoderProcess:
 
     def close(self) -> None:
         self._process.kill()
-        self._process.join()
+        self._process.join(1)
         self._connection.close()
 
     @property
@@ -118,14 +137,17 @@ class DecoderProcess:
         if not len(samples):
             self._flush_wanted, self._skip_samples = False, self._skip_samples or 0
         self._flushing = not len(samples)
-        self._connection.send(_Request(self._skip_samples, samples))
+        self._connection.send(_Request(self._skip_samples, samples, self.language))
         self._skip_samples = None
         self._sent_to += len(samples)
         self._deadline = time.monotonic() + STEP_TIMEOUT_S
 
     def _receive(self) -> list[Word]:
-        words: list[Word] = self._connection.recv()
-        self._deadline = None
+        words: list[Word]
+        words, settled_s = self._connection.recv()
+        self._deadline, self._lost, self.settled_s = None, None, max(settled_s, self.settled_s)
+        if self._sent_to - self._failed_at > PROVEN_AFTER_S * SAMPLE_RATE_HZ:
+            self._failures = 0
         if self._replaying:
             words = list(dropwhile(lambda word: word.continues or word.start < self._given_to_s - FRAME_S, words))
         if words:
@@ -154,7 +176,8 @@ class DecoderProcess:
             raise BoxError(
                 f"The decoder {what_happened} {self._failures} times running. Check that 1.2 GB of memory is free."
             )
-        log.error("ALARM: the decoder %s. A new one is taking over from the last word.", what_happened)
+        self._lost = f"The decoder {what_happened}. A new one is taking over from the last word."
+        self._failed_at = self._sent_to
         self._replaying = True
         self._flush_wanted |= self._flushing
         self._sent_to = self._skip_samples = self._kept_from

@@ -1,58 +1,162 @@
-"""The live loop: audio to the decoder, words to the output, once or more each video frame."""
+"""The live loop. Each turn takes what has arrived, and waits only for the decoder or the bell."""
 
 import logging
+import math
 import threading
 import time
-from typing import Protocol
 
 import numpy as np
 
-from decoder_core.live.words import Word
-from firmware.on_air.decoder_process import DecoderProcess
-from firmware.on_air.feed import Feed
-from firmware.on_air.transmitter import until_next_frame
+from firmware.control import actions
+from firmware.control.pad_map import PadMap
+from firmware.errors import BoxError
+from firmware.on_air import health
+from firmware.on_air.parts import Parts
+from firmware.outputs.link import Link
+from firmware.settings import LIVE
+from firmware.store.resume import Resume
+from firmware.supervision import systemd
+from hw.inserter.errors import InserterError
 
-STALLED_AFTER_S = 2.0
+TURN_S = 0.04
+REVIEW_EVERY_S = 0.2
 LONGEST_STOP_S = 3.0
+READING_S = 2.0  # for the last words, before the screen is cleared for good
+LONGEST_FAREWELL_S = 5.0  # for an inserter that is lost to come back
+NOT_RELEASED = " It may still block the programme's own captions."
 
 log = logging.getLogger(__name__)
 
 
-class Output(Protocol):
-    @property
-    def has_room(self) -> bool: ...
-    def add(self, words: list[Word]) -> None: ...
-    def tick(self) -> None: ...
-    def finish(self, hurry: bool) -> None: ...
-    def close(self) -> None: ...
+class LiveLoop:
+    def __init__(self, box: Parts) -> None:
+        self._box, self._loaded = box, box.desk.settings
+        self._pad_map = PadMap(self._loaded.gamepad, list(self._loaded.style.macros))
+        self._audio_at_s = box.clock.monotonic() + health.STALLED_S * bool(box.capture)  # a device needs time to open
+        self._reviewed_at_s = -math.inf
+        self._is_flushed = False
 
+    def run(self, stop: threading.Event) -> None:
+        """Return when the audio has ended or `stop` is set, and all that was heard has gone out."""
+        box = self._box
+        while not (box.feed.ended or stop.is_set()):
+            self.turn()
+        systemd.notify("STOPPING=1")
+        box.decoder.flush()
+        patience = time.monotonic() + LONGEST_STOP_S
+        while not box.decoder.is_idle and not (stop.is_set() and time.monotonic() > patience):
+            self.turn(listening=False)
+        box.desk.finish(0 if stop.is_set() else READING_S, time.monotonic())
+        self._await_release()
+        if box.feed.ended and box.feed.error:
+            raise box.feed.error
 
-def caption_live(feed: Feed, decoder: DecoderProcess, output: Output, stop: threading.Event) -> None:
-    """Return when the audio has ended or `stop` is set, and all that was heard has gone out."""
+    def turn(self, *, listening: bool = True) -> None:
+        box, desk = self._box, self._box.desk
+        box.bell.silence()
+        now_s = box.clock.monotonic()
+        if listening:
+            self._listen(now_s)
+            self._obey(now_s)
+        desk.advance([], box.decoder.settled_s, now_s)
+        box.decoder.language = desk.language
+        if words := box.decoder.exchange(TURN_S, box.bell.descriptor):
+            desk.advance(words, box.decoder.settled_s, box.clock.monotonic())
+        if now_s - self._reviewed_at_s >= REVIEW_EVERY_S:
+            self._reviewed_at_s = now_s
+            self._review(now_s)
+        self._beat(now_s)
 
-    def exchange() -> None:
-        output.add(decoder.exchange(until_next_frame()))
-        output.tick()
+    def _listen(self, now_s: float) -> None:
+        box = self._box
+        if blocks := box.feed.take(now_s, hungry=box.decoder.is_idle and box.outputs.has_room):
+            samples = box.desk.hear(np.concatenate(blocks), now_s)
+            box.decoder.add(samples)
+            if respeaker := health.recorded_voice(box):
+                box.keeper.recorder.add(respeaker, samples, now_s)
+            self._audio_at_s, self._is_flushed = now_s, False
+        elif not box.feed.is_starved:
+            self._audio_at_s = now_s
+        elif not self._is_flushed and now_s - self._audio_at_s > health.STALLED_S:
+            box.decoder.flush()
+            self._is_flushed = True
 
-    started = last_audio = time.monotonic()
-    stalled = False
-    while not (feed.ended or stop.is_set()):
-        now = time.monotonic()
-        if blocks := feed.take(now - started, hungry=decoder.is_idle and output.has_room):
-            decoder.add(np.concatenate(blocks))
-            if stalled:
-                log.warning("The audio is back.")
-            last_audio, stalled = now, False
-        elif not stalled and feed.is_starved and now - last_audio > STALLED_AFTER_S:
-            log.error("ALARM: no audio for %g s. Check its source.", STALLED_AFTER_S)
-            decoder.flush()
-            stalled = True
-        exchange()
+    def _obey(self, now_s: float) -> None:
+        box = self._box
+        if box.panel:
+            box.desk.follow(box.panel.contacts(now_s))
+        for press in box.gamepad.take():
+            if action := self._pad_map.action(*press):
+                try:
+                    box.desk.act(action, "gamepad", now_s)
+                    box.gamepad.pads.rumble("muted" if action.startswith("mute") and box.desk.muted else "done")
+                except BoxError:
+                    box.gamepad.pads.rumble("refused")
+        for action, reply in box.control.take() if box.control else []:
+            try:
+                if action is not None:
+                    box.desk.act(actions.check(action), "command", now_s)
+                    box.desk.advance([], box.decoder.settled_s, now_s)
+                reply.set_result(health.status(box))
+            except (ValueError, BoxError) as error:
+                reply.set_result({"refused": str(error)})
 
-    decoder.flush()
-    patience = time.monotonic() + LONGEST_STOP_S
-    while not decoder.is_idle and not (stop.is_set() and time.monotonic() > patience):
-        exchange()
-    output.finish(hurry=stop.is_set())
-    if feed.ended and feed.error:
-        raise feed.error
+    def _review(self, now_s: float) -> None:
+        box, desk = self._box, self._box.desk
+        if box.surroundings.settings is not self._loaded:
+            self._adopt_settings()
+        if (unix_s := box.clock.trusted_unix_s()) is not None:
+            desk.follow_schedule(unix_s, now_s)
+        box.alarms.update(health.faults(box, now_s - self._audio_at_s, now_s), now_s)
+        box.keeper.log.respeaker = desk.settings.respeaker
+        if box.control:  # or another box has this home
+            box.keeper.state = desk.state
+        if box.outputs.guardian:
+            box.outputs.guardian.keep_alive()
+        if box.panel:
+            box.panel.show(
+                {
+                    "ready": not box.decoder.fault,
+                    "tally": any(link.is_live for link in box.outputs.links),
+                    "captions": any(link.is_showing for link in box.outputs.links),
+                    "audio": not desk.muted and desk.meter.quiet_for_s < 1 and "audio" not in box.alarms.standing,
+                    "fault": box.alarms.has_fault,
+                }
+            )
+        systemd.notify("WATCHDOG=1")
+
+    def _beat(self, now_s: float) -> None:
+        """Only while the box is using the video: at any other time the relay lets it go round the inserter."""
+        if self._box.panel and any(link.is_live for link in self._box.outputs.links):
+            self._box.panel.beat(now_s)
+
+    def _adopt_settings(self) -> None:
+        box, before, self._loaded = self._box, self._loaded, self._box.surroundings.settings
+        changed = [name for name, value in self._loaded if value != getattr(before, name)]
+        box.desk.adopt(box.desk.settings.model_copy(update={name: getattr(self._loaded, name) for name in LIVE}))
+        self._pad_map = PadMap(self._loaded.gamepad, list(self._loaded.style.macros))
+        box.clock.has_battery = self._loaded.schedule.trust_clock == "battery"
+        changed += ["gamepad.layout"] * (self._loaded.gamepad.layout != before.gamepad.layout)
+        if adopted := [name for name in changed if name in LIVE]:
+            log.warning("Settings reloaded: %s.", ", ".join(adopted))
+        if later := [name for name in changed if name not in LIVE]:
+            log.warning("These settings change at the next start: %s.", ", ".join(later))
+
+    def _await_release(self) -> None:
+        lost_since: dict[Link, float] = {}
+        while waiting := [link for link in self._box.outputs.links if link.is_busy]:
+            now_s = time.monotonic()
+            lost_since = {link: now_s for link in waiting if link.fault and not link.is_live} | lost_since
+            if all(now_s - lost_since.get(link, now_s) > LONGEST_FAREWELL_S and not link.is_live for link in waiting):
+                unaired = "The last captions did not air. " * any(link.waiting_words for link in waiting)
+                raise InserterError(
+                    f"{unaired}{waiting[0].fault}{NOT_RELEASED * any(link.is_taken for link in waiting)}"
+                )
+            self._beat(now_s)
+            systemd.notify("WATCHDOG=1")
+            time.sleep(TURN_S)
+
+    def forget(self) -> None:
+        """The programme is over, so there is nothing to resume."""
+        if self._box.control:
+            self._box.keeper.state = Resume()

@@ -1,35 +1,30 @@
-"""The output of a box that is off air: words go to whoever runs it, and nothing to the inserter."""
+"""What does not go on air shows only to whoever runs the box."""
 
 import logging
 
-from decoder_core.live.words import Word
+from firmware.captions.items import Caption, Edit
 from firmware.captions.rows import NEW_ROW, Rows
+from firmware.captions.settings import CaptionSettings
 from firmware.captions.typography import spaced
-from firmware.settings import Settings
 
 log = logging.getLogger(__name__)
 
 
 class Preview:
-    has_room = True
-
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: CaptionSettings) -> None:
         self._settings = settings
         self._rows = Rows()
         self._started = False
 
-    def add(self, words: list[Word]) -> None:
-        for word in words:
-            placed = self._rows.place(spaced(word, self._settings.captions), word.continues)
+    def show(self, caption: Caption) -> None:
+        if caption.content == Edit.ERASE_WORD:
+            log.info("\b \b" * self._rows.take_back_word())
+        elif isinstance(caption.content, Edit):
+            self._rows.close()
+        elif placed := self._rows.place(spaced(caption.content, self._settings), caption.content.continues):
             log.info("%s", placed if self._started else placed.removeprefix(NEW_ROW))
             self._started = True
 
-    def tick(self) -> None:
-        """Words are shown as they come, so frames do not matter."""
-
-    def finish(self, hurry: bool) -> None:
+    def finish(self) -> None:
         if self._started:
             log.info(NEW_ROW)
-
-    def close(self) -> None:
-        """There is nothing to release."""

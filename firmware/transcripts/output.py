@@ -1,7 +1,8 @@
 """Writes a transcript in the format that its file name asks for."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import nullcontext
 from pathlib import Path
 
 from decoder_core.files import replacing
@@ -19,10 +20,10 @@ FORMATS: dict[str, Callable[[Iterable[Word], CaptionSettings], Iterator[str]]] =
 }
 
 
-def check_destination(path: Path) -> None:
+def check_destination(path: Path, formats: Collection[str] = FORMATS) -> None:
     """Refuse now what would otherwise fail after an hour of decoding."""
-    if path.suffix.lower() not in FORMATS:
-        raise BoxError(f"Cannot tell a format from the name {path}. End it with one of {', '.join(FORMATS)}.")
+    if path.suffix.lower() not in formats:
+        raise BoxError(f"Cannot tell a format from the name {path}. End it with one of {', '.join(formats)}.")
     folder = Path(os.path.realpath(path)).parent
     if path.is_dir():
         raise BoxError(f"{path} is a folder. Give --out the name of a file.")
@@ -33,13 +34,14 @@ def check_destination(path: Path) -> None:
 
 
 def write(path: Path, words: Iterable[Word], settings: CaptionSettings) -> None:
-    content = "".join(FORMATS[path.suffix.lower()](words, settings))
+    write_text(path, FORMATS[path.suffix.lower()](words, settings))
+
+
+def write_text(path: Path, content: Iterable[str]) -> None:
     try:
-        if _is_stream(path):
-            path.write_text(content, "utf-8")
-        else:
-            with replacing(Path(os.path.realpath(path))) as partial:
-                partial.write_text(content, "utf-8")
+        place = nullcontext(path) if _is_stream(path) else replacing(Path(os.path.realpath(path)))
+        with place as made, made.open("w", encoding="utf-8") as file:
+            file.writelines(content)
     except OSError as error:
         raise BoxError(f"Cannot write {path}: {error.strerror}. Free some space or choose another place.") from error
 

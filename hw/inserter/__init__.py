@@ -1,1 +1,1 @@
-"""Caption inserters that speak the Control-A protocol."""
+"""Caption inserters: the Control-A family, and those that take packets."""

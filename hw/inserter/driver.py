@@ -1,110 +1,157 @@
-"""A Control-A inserter on a serial port or a TCP socket. No call here waits without a limit."""
+"""A Control-A inserter. No call here waits without a limit."""
 
-import errno
-import os
-import re
-import socket
-import termios
+import math
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
 
-import serial
+from hw.inserter import modem
+from hw.inserter.control_a import HELD_ELSEWHERE, Replies, checked_pairs, checked_text, command
+from hw.inserter.errors import InserterError, RefusalError
+from hw.inserter.port import Port
+from hw.inserter.settings import LinkSettings
 
-from hw.inserter.control_a import Dialogue, InserterError, LinkSettings, Protocol
-
-WRITE_TIMEOUT_S = 0.5
 SETTLE_S = 0.15  # a few frames: enough for the inserter to air what it holds, or to answer ^C
-LONGEST_PAUSE_S = 5.0
-UNACKNOWLEDGED_MS = 3000
+LONGEST_PAUSE_S = 4.0
+POLL_EVERY_S = 2.0
+POLL_ANSWER_S = 0.7
 
 
 class Inserter:
-    def __init__(self, address: str, protocol: Protocol, field: int, settings: LinkSettings) -> None:
-        """Open the port and lock it. The programme's own captions pass until `take`."""
-        self._address, self._reply_wait_s = address, settings.reply_wait_s
-        framing = settings.framing or ("8N1" if address.startswith("socket://") else "7O1")
-        self._dialogue = Dialogue(protocol, field, settings, odd_parity=framing == "7O1")
-        self._taken = False
-        self._last_ready = time.monotonic()
-        if "://" in address and not re.fullmatch(r"socket://[^/]+:\d+", address):
-            raise InserterError(f"{address} is no address of an inserter: the form is socket://HOST:PORT.")
-        try:
-            self._port = serial.serial_for_url(
-                address, settings.baud, timeout=0, write_timeout=WRITE_TIMEOUT_S, exclusive=True
-            )
-        except (OSError, ValueError, termios.error) as error:
-            raise InserterError(_why_not_open(address, error)) from error
-        if "://" in address:
-            with socket.socket(fileno=os.dup(self._port.fileno())) as link:
-                link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
-                # Or a dead network would swallow captions for a quarter of an hour before saying so.
-                link.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, UNACKNOWLEDGED_MS)
+    def __init__(
+        self, address: str, settings: LinkSettings, place: Mapping[str, int], *, answers: bool = False
+    ) -> None:
+        """`settings` are completed with a make's. The programme's own captions pass until `take`."""
+        self._settings, self._place = settings, place
+        self._port, self._replies = Port(address, settings), Replies(settings)
+        self._leave = command(settings.leave_command, place)
+        self._polls = b"".join(command(each, place) for each in settings.poll_commands)
+        self._held_elsewhere = self._in_call = self._answers_leaving = False
+        self._ready_at = self._sent_at = self._polled_at = time.monotonic()
+        self._awaiting_poll = False
+        self._state: str | None = None
+        self.answers = answers  # it has been known to; some are silent even when all is well
+        self.is_silent = False  # although it used to answer. It may still hear us, so captions go on
+        self.answered_at = -math.inf  # it took all that was sent by then, and reported no trouble
 
-    def take(self) -> bool:
-        """Enter pass-through. Return whether the inserter answered: some are silent even when all is well."""
-        with self._link_faults():
-            self._port.write(self._dialogue.leave)  # an earlier program may have died in some mode
-            time.sleep(SETTLE_S)
-            self._port.reset_input_buffer()
-            self._taken = True
-            self._port.write(self._dialogue.take)
-        time.sleep(self._reply_wait_s)
-        self._last_ready = time.monotonic()
-        return self._listen()
+    @property
+    def trouble(self) -> str | None:
+        what = "no longer answers. Check its power and cable" if self.is_silent else self._state
+        return what and f"The inserter on {self._port.address} {what}."
+
+    def take(self, place: Mapping[str, int] | None = None) -> None:
+        self._place = place or self._place
+        if self._settings.dial and not self._in_call:
+            modem.dial(self._port, self._settings.modem_setup, self._settings.dial, self._leave)
+            self._in_call = True
+        self._answers_leaving |= self._ask_state()  # an earlier program may have died in some mode
+        self._port.write(command(self._settings.take_command, self._place))
+        self._await_reply()
+        self._raise_refusal()
+        self.answers |= bool(self._replies.text)
+        self.is_silent = self.answers and not self._replies.text
+        self._ready_at = self._polled_at = time.monotonic()
+        if self._replies.paused:
+            raise self._stuck()
 
     def is_ready(self) -> bool:
-        """False while the inserter asks us to pause."""
+        """False while the inserter asks us to pause. Call it often: it also listens."""
         self._listen()
-        if not self._dialogue.paused:
-            self._last_ready = time.monotonic()
-        elif time.monotonic() - self._last_ready > LONGEST_PAUSE_S:
-            raise InserterError(
-                f"The inserter on {self._address} has taken nothing for {LONGEST_PAUSE_S:g} s. Check that it has video."
-            )
-        return not self._dialogue.paused
+        now = time.monotonic()
+        if not self._replies.paused:
+            self._ready_at = now
+        elif now - self._ready_at > LONGEST_PAUSE_S:
+            raise self._stuck()
+        self._raise_refusal()
+        if self._awaiting_poll and now - self._polled_at > POLL_ANSWER_S:
+            self._awaiting_poll, self.is_silent = False, not self._replies.text
+            if not self.is_silent:
+                self._note_state(self._polled_at)
+        return not self._replies.paused
 
     def send(self, pairs: bytes) -> None:
-        with self._link_faults():
-            self._port.write(self._dialogue.caption_data(pairs))
+        self._port.write(checked_pairs(pairs))
+        self._sent_at = time.monotonic()
 
-    def close(self) -> bool:
-        """Give the line back to the programme's own captions. Return False if the link no longer allowed it."""
-        if self._taken:
-            with suppress(InserterError), self._link_faults():
-                time.sleep(SETTLE_S)
-                self._port.write(self._dialogue.release)
-                time.sleep(SETTLE_S)  # not flush(), which can block for ever
-                self._port.read(256)  # fails if a socket's other end has gone
-                self._taken = False
+    def send_text(self, text: str) -> None:
+        self._port.write(checked_text(text))
+        self._sent_at = time.monotonic()
+
+    def rest(self) -> None:
+        """There is nothing to send. Now and then, step out of the mode to ask how it is, and straight back in."""
+        now = time.monotonic()
+        is_due = now - self._polled_at > POLL_EVERY_S and now - self._sent_at > SETTLE_S
+        if is_due and self.answers and self._settings.poll_on_air and not self._awaiting_poll:
+            self._replies.text, self._polled_at, self._awaiting_poll = "", now, True
+            self._port.write(self._leave + self._polls + command(self._settings.take_command, self._place))
+
+    def release(self) -> None:
+        """Give the line back to the programme's own captions."""
+        time.sleep(SETTLE_S)
+        # Restoring upstream captions would cut off another port that holds them.
+        restore = b"" if self._held_elsewhere else command(self._settings.restore_command, self._place)
+        answered = self._ask_state(then=restore)
+        self.is_silent = not answered and self._answers_leaving and not self._in_call
+        self._awaiting_poll = False
+        if self._in_call:
+            self._in_call = False
+            modem.hang_up(self._port)
+
+    def watch(self) -> None:
+        """Off air: say nothing, but notice a port that has gone."""
+        self._port.read()
+
+    def probe(self) -> bool | None:
+        """Whether it answers its polls; None if there are none, or only a call could reach it."""
+        if not self._polls or self._settings.dial:
+            return None
+        self._port.write(self._polls)
+        self._await_reply()
+        self._note_state(time.monotonic())
+        return bool(self._replies.text)
+
+    def close(self) -> None:
         self._port.close()
-        return not self._taken
 
-    def _listen(self) -> bool:
-        with self._link_faults():
-            data = self._port.read(256)
-        if refusal := self._dialogue.receive(data):
-            raise InserterError(f"The inserter on {self._address} refused us ({refusal}). Check it and --protocol.")
-        return bool(data)
+    def _ask_state(self, then: bytes = b"") -> bool:
+        """Leave the mode. Return whether the inserter answered."""
+        asked_at, self._replies.text = time.monotonic(), ""
+        self._port.write(self._leave + then)
+        time.sleep(SETTLE_S)  # not flush(), which can block for ever
+        self._listen()
+        answered, self._replies.text = bool(self._replies.text), ""
+        if answered and self._polls:
+            self._port.write(self._polls)
+            self._await_reply()
+            if self._replies.refusal:
+                self._polls = b""  # an older model: its prompt will do
+        if answered:
+            self._note_state(asked_at)
+        self._replies.text = ""
+        return answered
 
-    @contextmanager
-    def _link_faults(self) -> Iterator[None]:
-        try:
-            yield
-        except (OSError, termios.error) as error:
-            raise InserterError(f"Lost the inserter on {self._address}. Check its power and cable.") from error
+    def _note_state(self, asked_at: float) -> None:
+        self._state = self._replies.trouble
+        if not self._state:
+            self.answered_at = asked_at
 
+    def _await_reply(self) -> None:
+        """Until it has spoken and fallen silent again."""
+        deadline, before = time.monotonic() + self._settings.reply_wait_s, ""
+        while time.monotonic() < deadline and not (before and before == self._replies.text):
+            before = self._replies.text
+            time.sleep(0.05)
+            self._listen()
 
-def _why_not_open(address: str, error: Exception) -> str:
-    number = getattr(error, "errno", None)
-    if number == errno.ENOENT:
-        return f"There is no serial port {address}. Check the cable, and the name under /dev/serial/by-id."
-    if number in (errno.EBUSY, errno.EWOULDBLOCK):
-        return f"The serial port {address} is in use. Stop the other program first."
-    if number == errno.EACCES:
-        return f"No permission to use {address}. Add this user to the 'dialout' group."
-    if "://" in address:
-        return f"Cannot reach the inserter at {address} ({error.__context__ or error}). Check its address."
-    return (
-        f"Cannot use {address} as a serial port ({os.strerror(number) if number else 'it is not one'}). Check its name."
-    )
+    def _listen(self) -> None:
+        self._replies.receive(self._port.read())
+        if self._in_call and modem.NO_CARRIER in self._replies.text:
+            self._in_call = False
+            raise InserterError(f"The call to {self._settings.dial} was cut off. Check the line.")
+
+    def _raise_refusal(self) -> None:
+        if refusal := self._replies.refusal:
+            self._held_elsewhere = refusal.startswith(HELD_ELSEWHERE)
+            raise RefusalError(f"The inserter on {self._port.address} refused us ({refusal}). Check it and --protocol.")
+
+    def _stuck(self) -> InserterError:
+        return InserterError(f"The inserter on {self._port.address} takes nothing. Check that it has video.")

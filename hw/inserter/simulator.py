@@ -1,4 +1,4 @@
-"""The simulated inserter behind a pseudo-terminal, for the real driver to open."""
+"""The simulated inserter behind pseudo-terminals, for the real driver to open."""
 
 import os
 import select
@@ -8,19 +8,22 @@ import time
 import tty
 from typing import Self
 
-from hw.inserter.control_a import Protocol
 from hw.inserter.simulated_encoder import SimulatedEncoder
+from hw.inserter.simulated_modem import SimulatedModem
 from hw.line21 import FRAME_S, with_parity
 
 
 class SimulatedInserter:
     """Set to 1200 baud, 7O1, as inserters leave the factory. Its times are `time.monotonic`."""
 
-    def __init__(self, make: Protocol = "eeg") -> None:
+    def __init__(self, make: str = "eeg", telephone_number: str | None = None) -> None:
         self.encoder = SimulatedEncoder(make)
-        self._our_end, self._their_end = os.openpty()
+        self.modem = SimulatedModem(telephone_number, self.encoder) if telephone_number else None
+        self.cable_is_pulled = False  # at the inserter's end, so the port stays open
+        (self._end, self._their_end), (self._monitor_end, self._their_monitor_end) = os.openpty(), os.openpty()
         tty.setraw(self._their_end)
-        self.port = os.ttyname(self._their_end)
+        tty.setraw(self._their_monitor_end)
+        self.port, self.monitor_port = os.ttyname(self._their_end), os.ttyname(self._their_monitor_end)
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._serve, daemon=True)
 
@@ -31,19 +34,20 @@ class SimulatedInserter:
     def __exit__(self, *_: object) -> None:
         self._stopping.set()
         self._thread.join()
-        os.close(self._our_end)
-        os.close(self._their_end)
+        for end in (self._end, self._their_end, self._monitor_end, self._their_monitor_end):
+            os.close(end)
 
     def say(self, reply: bytes) -> None:
-        os.write(self._our_end, with_parity(reply))
+        os.write(self._end, with_parity(reply))
 
     def _serve(self) -> None:
         while True:
-            readable, _, _ = select.select([self._our_end], [], [], FRAME_S)
+            readable, _, _ = select.select([self._end, self._monitor_end], [], [], FRAME_S)
             if not readable and self._stopping.is_set():
                 return
-            data = os.read(self._our_end, 4096) if readable else b""
+            data, watched = (os.read(end, 4096) if end in readable else b"" for end in (self._end, self._monitor_end))
             if data and termios.tcgetattr(self._their_end)[tty.OSPEED] != termios.B1200:
                 self.encoder.faults.append("data at the wrong speed")
-            else:
-                self.say(self.encoder.receive(data, time.monotonic()))
+            elif not self.cable_is_pulled:
+                self.say((self.modem or self.encoder).receive(data, time.monotonic()))
+            os.write(self._monitor_end, with_parity(self.encoder.receive(watched, time.monotonic(), on_monitor=True)))

@@ -132,6 +132,15 @@ def test_a_pause_flushes_the_last_word(make_recogniser):
     assert says(whole_words(words), SENTENCE)
 
 
+def test_no_word_starts_before_the_time_that_was_said_to_be_settled(make_recogniser, french):
+    recogniser, settled_s, surprises_s = make_recogniser("fr"), 0, []
+    for block in np.concatenate([french.samples[: 400 * FRAME_SAMPLES], silence(0.8)]).reshape(-1, FRAME_SAMPLES):
+        surprises_s += [settled_s - word.start for word in recogniser.push(block) if not word.continues]
+        settled_s = recogniser.settled_s
+    assert np.percentile(surprises_s, 95) < 0.2  # a first word may be timed before its sound
+    assert settled_s == pytest.approx(410 * FRAME_SAMPLES / RATE)
+
+
 def test_a_quiet_speaker_is_heard_after_a_loud_one(make_recogniser):
     loud = load(SENTENCE.path)
     words = hear(make_recogniser("fr"), np.concatenate([loud, silence(0.35), loud / 18]))  # 25 dB
@@ -150,12 +159,12 @@ def test_a_backlog_is_cleared_in_longer_steps(make_recogniser, french, steps):
     assert steps.count(40) > len(steps) / 2
 
 
-def test_hour_100_is_like_minute_1(make_recogniser):
+def test_day_31_is_like_minute_1(make_recogniser):
     recogniser = make_recogniser("fr")
-    assert recogniser.skip(100 * 3600 * RATE + 7) == []  # far past 2**32 samples
+    assert recogniser.skip(31 * 86_400 * RATE + 7) == []  # far past 2**32 samples
     words = hear(recogniser, load(SENTENCE.path))
     assert says(words, SENTENCE)
-    assert words[0].start == pytest.approx(360_000.1, abs=0.3)
+    assert words[0].start == pytest.approx(31 * 86_400 + 0.1, abs=0.3)
 
 
 def test_memory_does_not_grow(make_recogniser, french):

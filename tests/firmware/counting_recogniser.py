@@ -19,6 +19,10 @@ class CountingRecogniser:
         """If the file `trap` exists when second 5 is heard, this process dies or hangs, as the file says."""
         self.trap, self.heard = trap, 0
 
+    @property
+    def settled_s(self):
+        return self.heard // RATE
+
     def push(self, samples):
         ends = range(self.heard // RATE + 1, (self.heard + len(samples)) // RATE + 1)
         words = [Word(str(int(samples[end * RATE - self.heard - 1])), end - 1, end, 1, end, "fr") for end in ends]

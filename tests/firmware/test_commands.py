@@ -11,8 +11,8 @@ import numpy as np
 import psutil
 import pytest
 
-from hw.inserter.control_a import LinkSettings
-from hw.inserter.driver import Inserter
+from hw.inserter.port import Port
+from hw.inserter.settings import LinkSettings
 from hw.inserter.simulator import SimulatedInserter
 from tests.helpers import CAPTIONBOX, captionbox, only_line, pairs_of, pcm, rows_shown, wait_until, write_wav
 from tests.oracles import ffmpeg_screens, ttconv_screens, zvbi_screen
@@ -74,6 +74,16 @@ def test_a_cut_off_file_gives_one_line_and_the_words_before_the_cut(tmp_path):
         ("caption a.wav --lang fr --colour", "No such option"),
         ("build-model .", "holds other files"),
         ("run --lang fr", "Give --audio"),
+        ("run --lang fr --audio ftp://box/a", "Cannot receive audio by ftp"),
+        ("run --lang fr --audio a.wav --audio-channel 2", "has no channel 2"),
+        ("run --lang fr --audio a.wav --inserter tcp://box:1", "socket://HOST:PORT"),
+        ("caption a.wav --lang fr --topic hockey", "there is no topic 'hockey'"),
+        ("status", "No box is running"),
+        ("do dance", "there is no action 'dance'"),
+        ("do text:\udce0", "one line of UTF-8"),
+        ("log", "There is no as-aired log"),
+        ("log --from 01/02/2027", "Write it year first"),
+        ("log --time-zone Mars", "There is no time zone"),
         ("run --lang fr --audio absent.wav", "There is no file absent.wav"),
         ("run --lang fr --audio a.wav --on-air", "Give --inserter"),
         ("run --lang fr --audio a.wav --on-air --inserter absent", "There is no serial port absent"),
@@ -108,7 +118,7 @@ def test_a_damaged_model_gives_one_line(model_folder, tmp_path):
 
 
 def test_a_port_in_use_gives_one_line():
-    with SimulatedInserter() as inserter, closing(Inserter(inserter.port, "eeg", 1, LinkSettings())):
+    with SimulatedInserter() as inserter, closing(Port(inserter.port, LinkSettings())):
         result = captionbox("run", "--lang=fr", "--audio", PROMPT.path, "--inserter", inserter.port, "--on-air")
     assert "is in use" in only_line(result)
 

@@ -7,11 +7,12 @@ from hypothesis import strategies as st
 
 from firmware.captions import characters
 from firmware.captions.captioner import MOST_WAITING_WORDS, Captioner
+from firmware.captions.items import Caption, Edit
 from firmware.captions.screen import Screen
 from firmware.captions.settings import CaptionSettings
 from firmware.transcripts.scc import aired, scenarist
 from hw.line21 import is_code
-from tests.helpers import rows_shown, spoken
+from tests.helpers import captions, rows_shown, spoken
 from tests.oracles import ffmpeg_screens, ttconv_screens, zvbi_screen
 
 FRENCH_LETTERS = "àâçéèêëîïôùûüÿœæÀÂÇÉÈÊËÎÏÔÙÛÜŸŒÆ"
@@ -123,7 +124,7 @@ def test_the_screen_clears_after_a_pause_and_starts_a_new_row():
 
 def test_the_queue_is_bounded_and_keeps_the_newest():
     captioner = Captioner(CaptionSettings())
-    assert captioner.add(spoken(" ".join(map(str, range(MOST_WAITING_WORDS + 5))))) == 5
+    assert len(captioner.add(captions(" ".join(map(str, range(MOST_WAITING_WORDS + 5)))))) == 5
     sent = [data[:2] for frame in range(2000) if (data := captioner.due(frame))]
     assert " ".join(rows_shown(sent)).split() == list(map(str, range(5, MOST_WAITING_WORDS + 5)))
 
@@ -157,3 +158,56 @@ def test_the_screen_survives_any_bytes(stream):
         screen.receive(bytes(pair))
     assert 2 <= len(screen.rows) <= 4
     assert max(map(len, screen.rows)) <= 32
+
+
+def edited(*steps):
+    """Each step is words, an edit, or a base row to move to."""
+    captioner, sent, frames = Captioner(CaptionSettings(erase_after_s=15)), [], iter(range(10_000))
+    for step in steps:
+        if isinstance(step, int):
+            captioner.move(step)
+        else:
+            captioner.add([Caption(step)] if isinstance(step, Edit) else captions(step))
+        while captioner.is_sending:
+            data = captioner.due(next(frames))
+            sent += [data[at : at + 2] for at in range(0, len(data), 2)]
+    return sent
+
+
+@pytest.mark.parametrize(
+    ("steps", "rows"),
+    [
+        (["le chat noir", Edit.ERASE_WORD, "blanc"], ["le chat blanc"]),
+        (["où êtes-vous +?", Edit.ERASE_WORD, Edit.ERASE_WORD, Edit.ERASE_WORD, "ici"], ["ici"]),
+        (["a" * 26 + " mots.", Edit.ERASE_WORD, "oui"], ["a" * 26 + " oui"]),  # from column 32
+        (["un", Edit.NEW_ROW, "deux", Edit.ERASE_WORD, Edit.ERASE_WORD, "+. trois"], ["un", "trois"]),
+        (["un", Edit.CLEAR, "deux"], ["deux"]),
+    ],
+)
+def test_edits_leave_the_same_screen_here_and_in_libzvbi(steps, rows):
+    screen = Screen()
+    for pair in (sent := edited(*steps)):
+        screen.receive(pair)
+    assert list(filter(None, screen.rows)) == list(zvbi_screen(sent).values()) == rows
+
+
+def test_clear_does_not_wait_its_turn():
+    captioner = Captioner(CaptionSettings())
+    assert len(captioner.add([*captions("un long texte"), Caption(Edit.CLEAR)])) == 3
+    assert captioner.due(0) == b"\x14\x2c" * 2
+
+
+def test_captions_move_clear_of_a_crawl():
+    assert zvbi_screen(edited("avant", 11, "après"))[11] == "après"
+    assert max(zvbi_screen(edited("avant", 11, "après"))) == 11
+    assert edited(3) == []
+
+
+def test_after_a_broken_link_recent_words_are_sent_again_and_stale_ones_are_not():
+    captioner = Captioner(CaptionSettings(erase_after_s=15))
+    captioner.add(captions("ancien", origin_s=1) + captions("mots perdus", origin_s=10))
+    for frame in range(100):
+        captioner.due(frame)
+    captioner.add(captions("vieux", origin_s=2) + captions("neuf", origin_s=11))
+    assert [each.content.text for each in captioner.start_afresh(since_s=5)] == ["vieux"]
+    assert rows_shown(data[:2] for frame in range(100, 200) if (data := captioner.due(frame))) == ["mots perdus neuf"]

@@ -1,0 +1,1 @@
+"""How a station writes: replacements, numbers, rude words and spoken commands. No I/O."""

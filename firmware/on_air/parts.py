@@ -1,0 +1,50 @@
+"""Everything that a running box is made of."""
+
+import os
+from dataclasses import dataclass
+
+from firmware.audio.capture import Capture
+from firmware.audio.headset import Headset
+from firmware.control.gamepad import GamepadReader
+from firmware.control.socket import ControlServer
+from firmware.on_air.decoder_process import DecoderProcess
+from firmware.on_air.desk import Desk
+from firmware.on_air.feed import Feed
+from firmware.outputs.outputs import Outputs
+from firmware.store.keeper import Keeper
+from firmware.supervision.alarms import Alarms
+from firmware.supervision.clock import Clock
+from firmware.supervision.surroundings import Surroundings
+from hw.panel.driver import Panel
+
+
+class Bell:
+    """Any thread rings it to wake the live loop. It is never closed, since a late thread may still ring."""
+
+    def __init__(self) -> None:
+        self.descriptor = os.eventfd(0, os.EFD_NONBLOCK | os.EFD_CLOEXEC)
+
+    def ring(self) -> None:
+        os.eventfd_write(self.descriptor, 1)
+
+    def silence(self) -> None:
+        self.ring()  # or the read would fail
+        os.eventfd_read(self.descriptor)
+
+
+@dataclass(frozen=True)
+class Parts:
+    bell: Bell
+    clock: Clock
+    feed: Feed
+    capture: Capture | None
+    decoder: DecoderProcess
+    desk: Desk
+    outputs: Outputs
+    keeper: Keeper
+    alarms: Alarms
+    surroundings: Surroundings
+    gamepad: GamepadReader
+    headset: Headset | None
+    panel: Panel | None
+    control: ControlServer | None

@@ -1,0 +1,1 @@
+"""Each inserter, served by a thread of its own."""

@@ -1,0 +1,65 @@
+"""The as-aired log's SQLite file. A release may only add to MIGRATIONS."""
+
+import sqlite3
+from pathlib import Path
+
+from firmware.errors import BoxError
+
+MIGRATIONS = [
+    """
+    CREATE TABLE aired (
+        id INTEGER PRIMARY KEY,
+        at REAL NOT NULL,            -- Unix time at which its last byte was sent, or it was dropped
+        clock_trusted INTEGER NOT NULL,
+        output TEXT NOT NULL,
+        kind TEXT NOT NULL,          -- word, continuation, new row, erase word, clear
+        text TEXT NOT NULL,
+        language TEXT,
+        source TEXT NOT NULL,        -- speech, voice, gamepad, command
+        respeaker TEXT,
+        delay_s REAL NOT NULL,
+        outcome TEXT NOT NULL        -- dropped, sent, answered, echoed
+    );
+    CREATE INDEX aired_by_time ON aired (at);
+    CREATE TABLE events (id INTEGER PRIMARY KEY, at REAL NOT NULL, clock_trusted INTEGER NOT NULL, text TEXT NOT NULL);
+    CREATE INDEX events_by_time ON events (at);
+    CREATE TABLE recordings (
+        id INTEGER PRIMARY KEY,
+        at REAL NOT NULL,
+        clock_trusted INTEGER NOT NULL,
+        respeaker TEXT NOT NULL,
+        file TEXT NOT NULL
+    );
+    """
+]
+
+
+def open_for_writing(path: Path) -> sqlite3.Connection:
+    path.touch(0o600)
+    connection = sqlite3.connect(path, timeout=2)
+    try:
+        version = _version(connection, path)
+        connection.execute("PRAGMA journal_mode = WAL")
+        connection.execute("PRAGMA synchronous = FULL")  # a commit survives a pulled plug
+        for number, script in enumerate(MIGRATIONS[version:], version + 1):
+            connection.executescript(f"BEGIN; {script} PRAGMA user_version = {number}; COMMIT;")
+    except BaseException:
+        connection.close()
+        raise
+    return connection
+
+
+def open_for_reading(path: Path) -> sqlite3.Connection:
+    if not path.exists():
+        raise BoxError(f"There is no as-aired log in {path.parent}. Check CAPTIONBOX_HOME.")
+    connection = sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)
+    connection.row_factory = sqlite3.Row
+    _version(connection, path)
+    return connection
+
+
+def _version(connection: sqlite3.Connection, path: Path) -> int:
+    (version,) = connection.execute("PRAGMA user_version").fetchone()
+    if version > len(MIGRATIONS):
+        raise BoxError(f"{path} was written by a later release. Update captionbox.")
+    return int(version)

@@ -1,0 +1,21 @@
+import os
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from firmware.errors import BoxError
+
+LOG, RECORDINGS, TAKEN, RESUME = "as-aired.sqlite3", "recordings", "taken", "resume.json"
+
+
+def home() -> Path:
+    return Path(os.environ.get("CAPTIONBOX_HOME") or user_data_path("captionbox")).absolute()
+
+
+def made_home(folder: Path) -> Path:
+    try:
+        for each in (folder, folder / RECORDINGS, folder / TAKEN):
+            each.mkdir(0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise BoxError(f"Cannot make {error.filename}: {error.strerror}. Mend that, or set CAPTIONBOX_HOME.") from error
+    return folder

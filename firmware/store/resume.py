@@ -1,0 +1,48 @@
+"""What a box that restarts in mid-programme takes up again."""
+
+import logging
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from decoder_core.files import replacing
+from decoder_core.live.language_choice import Spoken
+from firmware.captions.settings import Position
+from firmware.control.air import AirState
+
+LONGEST_BREAK_S = 3600  # after a longer one, the programme is over
+
+log = logging.getLogger(__name__)
+
+
+class Resume(BaseModel, frozen=True):
+    """None is what the settings say."""
+
+    version: Literal[1] = 1
+    saved_at: float | None = None  # Unix time, unless the clock was plainly wrong
+    air: AirState | None = None
+    muted: bool = False
+    language: Spoken | None = None
+    topic: str | None = None  # "" for none
+    position: Position = "normal"
+
+
+def load(path: Path, unix_s: float) -> Resume:
+    """A clock that has woken in the past cannot say that the programme is over, so it resumes."""
+    try:
+        saved = Resume.model_validate_json(path.read_bytes())
+    except FileNotFoundError:
+        return Resume()
+    except (OSError, ValidationError):
+        log.warning("Cannot read %s, so nothing is resumed.", path)
+        return Resume()
+    return Resume() if unix_s - (saved.saved_at or unix_s) > LONGEST_BREAK_S else saved
+
+
+def save(path: Path, state: Resume) -> None:
+    if state.model_copy(update={"saved_at": None}) == Resume():
+        path.unlink(missing_ok=True)
+        return
+    with replacing(path) as made:
+        made.write_text(state.model_dump_json())

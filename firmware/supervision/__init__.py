@@ -1,0 +1,1 @@
+"""Noticing faults, and telling people and systemd."""

@@ -1,0 +1,16 @@
+from typing import Annotated
+
+from pydantic import BaseModel, Field, HttpUrl, SecretStr
+
+
+class AlarmSettings(BaseModel, frozen=True, extra="forbid"):
+    webhook: HttpUrl | None = None
+    snmp_host: Annotated[str, Field(pattern=r"^[\w.:-]+$")] | None = None
+    snmp_port: int = Field(default=162, ge=1, le=65_535)
+    snmp_community: SecretStr = SecretStr("public")
+    # Net-SNMP keeps this branch for local use; a station with an enterprise number can give its own.
+    snmp_oid: Annotated[str, Field(pattern=r"^1\.3(\.\d{1,9}){2,30}$")] = "1.3.6.1.4.1.8072.9999.9999.21"
+    quiet_s: float = Field(default=30, ge=3, le=3600)
+    uncaptioned_speech_s: float = Field(default=30, ge=3, le=600)
+    longest_delay_s: float = Field(default=4, ge=2, le=30)
+    hottest_c: float = Field(default=80, ge=40, le=110)

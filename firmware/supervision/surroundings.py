@@ -1,0 +1,59 @@
+"""What is looked at twice a second, by a thread because it reads files: the clock, the heat and the settings."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from firmware.errors import BoxError
+from firmware.settings import Settings
+from firmware.supervision.clock import Clock
+
+LOOK_EVERY_S = 0.5
+THERMAL_ZONES = Path("/sys/class/thermal")
+
+
+def temperature_c() -> float | None:
+    readings = []
+    for zone in THERMAL_ZONES.glob("thermal_zone*/temp"):
+        with suppress(OSError, ValueError):  # a sensor that is asleep
+            readings.append(int(zone.read_text()) / 1000)
+    return max(readings, default=None)
+
+
+class Surroundings:
+    def __init__(self, clock: Clock, settings: Settings, config: Path | None, reload: Callable[[], Settings]) -> None:
+        self._clock, self._config, self._reload = clock, config, reload
+        self._seen_version = self._version()
+        self._read_version = None if config else self._seen_version  # it may have changed since it was loaded
+        self.settings = settings  # the last good ones
+        self.settings_fault: str | None = None
+        self.temperature_c = temperature_c()
+        self._closing = threading.Event()
+        threading.Thread(target=self._run, daemon=True).start()
+
+    def close(self) -> None:
+        self._closing.set()
+
+    def _run(self) -> None:
+        while not self._closing.wait(LOOK_EVERY_S):
+            self._clock.check()
+            self.temperature_c = temperature_c()
+            version = self._version()
+            if version == self._seen_version != self._read_version:  # an editor has finished writing it
+                self._read_version = version
+                self._read()
+            self._seen_version = version
+
+    def _read(self) -> None:
+        try:
+            self.settings, self.settings_fault = self._reload(), None
+        except BoxError as error:
+            self.settings_fault = f"{error} The box keeps its last good settings."
+
+    def _version(self) -> tuple[int, ...]:
+        with suppress(OSError):
+            if self._config:
+                found = self._config.stat()
+                return found.st_mtime_ns, found.st_size, found.st_ino
+        return ()

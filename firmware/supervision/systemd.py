@@ -1,0 +1,11 @@
+import os
+import re
+import socket
+from contextlib import suppress
+
+
+def notify(state: str) -> None:
+    """Tell systemd, if it started this process. It never waits."""
+    if address := os.environ.get("NOTIFY_SOCKET"):
+        with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM | socket.SOCK_NONBLOCK) as link, suppress(OSError):
+            link.sendto(state.encode(), re.sub("^@", "\0", address))

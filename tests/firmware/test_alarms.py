@@ -1,0 +1,50 @@
+import os
+import subprocess
+
+from firmware.supervision import senders as module
+from firmware.supervision.alarms import Alarms, Change
+from firmware.supervision.senders import senders
+from firmware.supervision.settings import AlarmSettings
+from tests.firmware.test_capture import free_port
+from tests.helpers import wait_until
+from tests.rig.webhook import Webhook
+
+HEAT = Change("heat", "The box is at 84 °C.", raised=True)
+
+
+def test_a_fault_on_the_edge_is_announced_once_and_a_warning_is_no_fault():
+    alarms = Alarms([(told := []).append])
+    for step, hot in enumerate([1, 0, 1, 0, 0, 1, 0, 0, 0, 0, 0, 0]):
+        alarms.update({"heat": "Hot." if hot else None, "rate": "Fast."}, step * 0.2)
+    assert (list(map(str, told)), alarms.has_fault) == (["ALARM: Hot.", "Warning: Fast.", "Cleared: Hot."], False)
+
+
+def test_a_webhook_is_tried_until_it_takes_each_alarm_in_order(monkeypatch, caplog):
+    monkeypatch.setattr(module, "RETRY_S", [0.05])
+    with Webhook() as webhook:
+        webhook.status = 302
+        (send,) = senders(AlarmSettings(webhook=webhook.url), "Gaspé")
+        send(HEAT)
+        send(Change("heat", "", raised=False))
+        wait_until(lambda: len(webhook.posts) > 1)
+        webhook.status = 204
+        wait_until(lambda: webhook.posts[-1]["state"] == "cleared")
+    taken = [(post["box"], post["state"]) for post in webhook.posts if post["answer"] == 204]
+    assert taken == [("Gaspé", "raised"), ("Gaspé", "cleared")]
+    assert caplog.messages == ["Cannot send alarms by webhook (302). The box keeps trying."]
+
+
+def test_net_snmp_reads_our_trap(tmp_path):
+    port, log = free_port(), tmp_path / "log"
+    (tmp_path / "conf").write_text("authCommunity log station\n")
+    command = ["snmptrapd", "-f", "-C", "-c", tmp_path / "conf", "-m", "", "-On", "-Lf", log, f"udp:127.0.0.1:{port}"]
+    (send,) = senders(AlarmSettings(snmp_host="127.0.0.1", snmp_port=port, snmp_community="station"), "box-7")
+    with subprocess.Popen(command, env=os.environ | {"SNMP_PERSISTENT_DIR": str(tmp_path)}) as daemon:
+        try:
+            wait_until(lambda: log.exists() and "NET-SNMP" in log.read_text())
+            send(HEAT)
+            wait_until(lambda: "heat" in log.read_text())
+        finally:
+            daemon.kill()
+    root = ".1.3.6.1.4.1.8072.9999.9999.21"
+    assert f'OID: {root}.0.1\t{root}.1.1 = STRING: "box-7"\t{root}.1.2 = STRING: "heat"' in log.read_text()

@@ -1,0 +1,1 @@
+"""A whole site in simulation, around the real `captionbox run` in its own process."""
