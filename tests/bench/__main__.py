@@ -1,12 +1,13 @@
 """`make bench`: prints the tables of docs/benchmarks.md, and draws its picture. Run nothing else meanwhile."""
 
 import argparse
+import os
 import sys
 import tempfile
 
 from decoder_core.live.schedule import SCHEDULES
 from decoder_core.model.model import prepare
-from tests.bench import accuracy, confidence, delay, processor, robustness, sounds
+from tests.bench import accuracy, appliance, confidence, delay, processor, robustness, soak, sounds
 from tests.bench.process import measure
 from tests.bench.report import table, target, targets
 from tests.helpers import CAPTIONBOX
@@ -31,6 +32,9 @@ PARTS = {
     "settings": delay.report_trade,
     "pi": delay.report_pi,
     "build": report_build,
+    "faults": appliance.report_faults,
+    "reactions": appliance.report_reactions,
+    "soak": soak.report,
 }
 
 
@@ -43,8 +47,9 @@ def main():
     if not SHARED.is_dir():
         sys.exit(f"The benchmark's recordings are not in {SHARED}. See docs/benchmarks.md.")
     prepare()
-    for part in options.parts:
-        PARTS[part](options)
+    with tempfile.TemporaryDirectory() as os.environ["CAPTIONBOX_HOME"]:
+        for part in options.parts:
+            PARTS[part](options)
     table("Targets", ["Measure", "Measured", "At most", ""], targets)
 
 

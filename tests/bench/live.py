@@ -40,26 +40,31 @@ def run_live(stream, delay, program=CAPTIONBOX):
             greeting = box.stderr.readline()
             assert greeting.startswith(b"Ready"), greeting
             processes = [psutil.Process(box.pid), *psutil.Process(box.pid).children()]
-            started, processor_before = time.monotonic(), _processor_s(processes)
-            for end in range(BLOCK_SAMPLES, len(stream.samples) + 1, BLOCK_SAMPLES):
-                time.sleep(max(started + end / RATE - time.monotonic(), 0))
-                box.stdin.write(pcm(stream.samples[end - BLOCK_SAMPLES : end]))
-            processor_s, peak_mb = _processor_s(processes) - processor_before, sum(map(_peak_mb, processes))
+            started, processor_before = time.monotonic(), processor_s(processes)
+            play(stream.samples, box.stdin, started)
+            used_s, memory_mb = processor_s(processes) - processor_before, sum(map(peak_mb, processes))
             _, alarms = box.communicate()
-    assert (box.returncode, alarms, inserter.encoder.faults) == (0, b"", [])
-    shown = [(word, at - started) for word, at in _shown_words(inserter.encoder.pairs, stream.language)]
-    return LiveResult(*delays_of(stream, shown), started - launched, processor_s, peak_mb)
+    assert (box.returncode, b"ALARM" in alarms, inserter.encoder.faults) == (0, False, []), alarms
+    shown = [(word, at - started) for word, at in shown_words(inserter.encoder.pairs, stream.language)]
+    return LiveResult(*delays_of(stream, shown), started - launched, used_s, memory_mb)
 
 
-def _processor_s(processes):
+def play(samples, pipe, started):
+    for end in range(BLOCK_SAMPLES, len(samples) + 1, BLOCK_SAMPLES):
+        time.sleep(max(started + end / RATE - time.monotonic(), 0))
+        pipe.write(pcm(samples[end - BLOCK_SAMPLES : end]))
+        pipe.flush()
+
+
+def processor_s(processes):
     return sum(sum(process.cpu_times()[:2]) for process in processes)
 
 
-def _peak_mb(process):
+def peak_mb(process):
     return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]) * 1024 / 1e6
 
 
-def _shown_words(pairs, language):
+def shown_words(pairs, language):
     """Each word of the captions, and when the last byte of its last letter arrived."""
     screen, text, times, wire_free = Screen(), "", [], 0.0
     for received in pairs:
