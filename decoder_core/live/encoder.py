@@ -25,6 +25,7 @@ from decoder_core.network.sizes import (
     MELS_PER_FRAME,
     PAST_FRAMES,
     SHARED_LAYERS,
+    TILE_FRAMES,
     WIDTH,
     WINDOWS,
     Floats,
@@ -33,16 +34,17 @@ from decoder_core.network.sizes import (
 
 class Subsampler:
     def __init__(self, model: Model) -> None:
-        self._mels, self._frame = aligned(MELS_BEFORE_FRAME + MELS_PER_FRAME, MEL_BANDS), aligned(WIDTH)
-        self._run = model.subsampling.bind("subsampling", {"mels": self._mels}, {"frame": self._frame})
+        self._mels = aligned(MELS_BEFORE_FRAME + TILE_FRAMES * MELS_PER_FRAME, MEL_BANDS)
+        self._tile = aligned(TILE_FRAMES, WIDTH)
+        self._run = model.subsampling.bind("subsampling", {"mels": self._mels}, {"frames": self._tile})
 
     def frames(self, mels: Floats) -> Floats:
-        """From [7 + 8 n, bands] to [n, width]."""
+        """From [7 + 8 n, bands] to [n, width], for whole tiles."""
         frames = np.empty((len(mels) // MELS_PER_FRAME, WIDTH), np.float32)
-        for number, frame in enumerate(frames):
-            self._mels[:] = mels[number * MELS_PER_FRAME :][: len(self._mels)]
+        for first in range(0, len(frames), TILE_FRAMES):
+            self._mels[:] = mels[first * MELS_PER_FRAME :][: len(self._mels)]
             self._run()
-            frame[:] = self._frame
+            frames[first : first + TILE_FRAMES] = self._tile
         return frames
 
 

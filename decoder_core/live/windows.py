@@ -27,18 +27,18 @@ class Window:
 
 
 class Windows:
-    def __init__(self, length: int, look_ahead: int) -> None:
-        self._length, self._look_ahead = length, look_ahead
+    def __init__(self, length: int, look_ahead: int, lengths: Sequence[int] = WINDOWS) -> None:
+        self._length, self._look_ahead, self._lengths = length, look_ahead, lengths
         self._waiting: list[Frame] = []
         self._mels_before = np.zeros((MELS_BEFORE_FRAME, MEL_BANDS), np.float32)
 
     def add(self, frames: Sequence[Frame], *, paused: bool) -> Iterator[Window]:
         self._waiting += frames
         while len(self._waiting) >= self._length:
-            length = max(length for length in WINDOWS if length <= len(self._waiting))
+            length = max(length for length in self._lengths if length <= len(self._waiting))
             yield self._take(length, length - self._look_ahead, before_pause=False)
         if paused and len(self._waiting) > LEAD_IN_FRAMES:
-            length = min(length for length in WINDOWS if length >= len(self._waiting))
+            length = min(length for length in self._lengths if length >= len(self._waiting))
             yield self._take(length, len(self._waiting) - LEAD_IN_FRAMES, before_pause=True)
 
     def first_sound_after(self, index: int) -> int | None:

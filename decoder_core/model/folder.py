@@ -18,7 +18,7 @@ from decoder_core.errors import DecoderError
 from decoder_core.files import replacing
 from decoder_core.model.source import REVISION
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 PARTS = ("subsampling", "encoder", "predictor", "joint")
 MANIFEST = "manifest.json"
 EMBEDDINGS = "embeddings.npy"

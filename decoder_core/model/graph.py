@@ -126,9 +126,8 @@ class Graph:
         shape = _resized(parts[0].shape, axis, sum(part.shape[axis] for part in parts))
         return self._apply("CONCATENATION", parts, shape, table(schema.ConcatenationOptionsT, axis=axis))
 
-    def split(self, x: Node, parts: int) -> Sequence[Node]:
-        size = x.shape[-1] // parts
-        return [self.slice(x, part * size, size) for part in range(parts)]
+    def split(self, x: Node, sizes: Sequence[int]) -> Sequence[Node]:
+        return [self.slice(x, sum(sizes[:part]), size) for part, size in enumerate(sizes)]
 
     def slice(self, x: Node, start: int, size: int) -> Node:
         """A run of the last axis."""

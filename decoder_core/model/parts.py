@@ -17,6 +17,7 @@ from decoder_core.network.sizes import (
     MELS_PER_FRAME,
     PAST_FRAMES,
     PREDICTOR_LAYERS,
+    TILE_FRAMES,
     WIDTH,
     WINDOWS,
 )
@@ -35,7 +36,7 @@ class CachedPast:
         self._hidden = graph.input("hidden", self._keys)
         self.offsets = range(self._keys - 1, -frames - 1, -1)
 
-    def visible(self, layer: int, keys: Node, values: Node) -> tuple[Node, Node]:
+    def visible(self, layer: int, keys: Node, values: Node) -> tuple[list[Node], list[Node]]:
         shape = (HEADS, PAST_FRAMES, HEAD_WIDTH)
         return self._after_past(f"keys_{layer}", shape, keys), self._after_past(f"values_{layer}", shape, values)
 
@@ -48,20 +49,20 @@ class CachedPast:
         return graph.reshape(in_ring, (HEADS, self._frames, self._keys))
 
     def with_neighbours(self, layer: int, x: Node) -> Node:
-        joined = self._after_past(f"convolved_{layer}", (CONVOLUTION_REACH, WIDTH), x)
+        joined = self._graph.concatenate(self._after_past(f"convolved_{layer}", (CONVOLUTION_REACH, WIDTH), x), 0)
         return self._graph.pad(joined, 0, 0, CONVOLUTION_REACH)
 
     def without_neighbours(self, x: Node) -> Node:
         return x
 
-    def _after_past(self, name: str, shape: tuple[int, ...], own: Node) -> Node:
+    def _after_past(self, name: str, shape: tuple[int, ...], own: Node) -> list[Node]:
         self._graph.output(f"new_{name}", own)
-        return self._graph.concatenate([self._graph.input(name, *shape), own], len(shape) - 2)
+        return [self._graph.input(name, *shape), own]
 
 
 def _subsampling(graph: Graph) -> None:
-    mels = graph.input("mels", MELS_BEFORE_FRAME + MELS_PER_FRAME, MEL_BANDS)
-    graph.output("frame", layers.subsample(graph, mels))
+    mels = graph.input("mels", MELS_BEFORE_FRAME + TILE_FRAMES * MELS_PER_FRAME, MEL_BANDS)
+    graph.output("frames", layers.subsample(graph, mels))
 
 
 def _encoder(graph: Graph, frames: int) -> None:

@@ -5,10 +5,11 @@ This is the only description of the network. It knows neither LiteRT nor torch.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Generic
 
 from decoder_core.network.operations import Operations, Surroundings, T
-from decoder_core.network.sizes import HEAD_WIDTH, HEADS, MEL_BANDS, WIDTH
+from decoder_core.network.sizes import HEAD_WIDTH, HEADS, JOINT_WIDTH, MEL_BANDS, WIDTH
 
 
 @dataclass(frozen=True)
@@ -63,9 +64,9 @@ def predict(ops: Operations[T], embedding: T, states: Sequence[T]) -> tuple[T, l
     """One LSTM step. A layer's state is its output and its cell, side by side."""
     x, new_states = embedding, []
     for layer, state in enumerate(states):
-        hidden, cell = ops.split(state, 2)
+        hidden, cell = ops.split(state, [JOINT_WIDTH] * 2)
         gates = ops.linear(ops.concatenate([x, hidden], 1), f"decoder.lstm.l{layer}")
-        admit, keep, candidate, show = ops.split(gates, 4)
+        admit, keep, candidate, show = ops.split(gates, [JOINT_WIDTH] * 4)
         cell = ops.add(ops.multiply(ops.sigmoid(keep), cell), ops.multiply(ops.sigmoid(admit), ops.tanh(candidate)))
         x = ops.multiply(ops.sigmoid(show), ops.tanh(cell))
         new_states.append(ops.concatenate([x, cell], 1))
@@ -84,18 +85,20 @@ def _attend(ops: Operations[T], x: T, layer: int, around: Surroundings[T]) -> T:
     name = f"encoder.layers.{layer}.self_attn"
     queries, keys, values = (
         ops.transpose(ops.reshape(part, (-1, HEADS, HEAD_WIDTH)), (1, 0, 2))
-        for part in ops.split(ops.linear(x, f"{name}.qkv"), 3)
+        for part in ops.split(ops.linear(x, f"{name}.qkv"), [WIDTH] * 3)
     )
-    keys, values = around.visible(layer, keys, values)
-    by_content = ops.matmul(queries, keys, transpose_b=True)
+    key_blocks, value_blocks = around.visible(layer, keys, values)
+    by_content = ops.concatenate([ops.matmul(queries, block, transpose_b=True) for block in key_blocks], 2)
     by_offset = ops.matmul(ops.add(queries, ops.position_query(name)), ops.position_keys(name, around.offsets))
-    mixed = ops.matmul(ops.softmax(ops.add(by_content, around.place_scores(by_offset))), values)
+    weights = ops.softmax(ops.add(by_content, around.place_scores(by_offset)))
+    by_block = ops.split(weights, [ops.shape(block)[1] for block in value_blocks])
+    mixed = reduce(ops.add, map(ops.matmul, by_block, value_blocks))
     return ops.linear(ops.reshape(ops.transpose(mixed, (1, 0, 2)), (-1, WIDTH)), f"{name}.o_proj")
 
 
 def _convolve(ops: Operations[T], x: T, layer: int, around: Surroundings[T]) -> T:
     name = f"encoder.layers.{layer}.conv"
-    signal, gate = ops.split(ops.linear(x, f"{name}.pointwise_conv1"), 2)
+    signal, gate = ops.split(ops.linear(x, f"{name}.pointwise_conv1"), [WIDTH] * 2)
     x = around.with_neighbours(layer, ops.multiply(signal, ops.sigmoid(gate)))
     x = ops.depthwise(ops.reshape(x, (1, -1, 1, WIDTH)), f"{name}.depthwise_conv", stride=1)
     x = around.without_neighbours(ops.reshape(x, (-1, WIDTH)))

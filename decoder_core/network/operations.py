@@ -29,8 +29,8 @@ class Operations(Protocol[T]):
     def transpose(self, x: T, axes: Sequence[int]) -> T: ...
     def pad(self, x: T, axis: int, before: int, after: int) -> T: ...
     def concatenate(self, parts: Sequence[T], axis: int) -> T: ...
-    def split(self, x: T, parts: int) -> Sequence[T]:
-        """Equal parts of the last axis."""
+    def split(self, x: T, sizes: Sequence[int]) -> Sequence[T]:
+        """Along the last axis."""
 
 
 class Surroundings(Protocol[T]):
@@ -43,8 +43,8 @@ class Surroundings(Protocol[T]):
     def offsets(self) -> range:
         """Every distance from a key's frame to a query's that can occur."""
 
-    def visible(self, layer: int, keys: T, values: T) -> tuple[T, T]:
-        """The frames' own keys and values [heads, frames, head width], joined to the past's."""
+    def visible(self, layer: int, keys: T, values: T) -> tuple[Sequence[T], Sequence[T]]:
+        """Blocks of keys and of values [heads, frames, head width]: the past's, uncopied, then the frames' own."""
 
     def place_scores(self, scores: T) -> T:
         """From [heads, frames, offsets] to [heads, frames, keys]; very low for a hidden key."""

@@ -25,7 +25,8 @@ BLANK = 8192  # the joint scores the tokens, then blank, then the durations
 DURATIONS = 5  # 0 to 4 frames
 
 PAST_FRAMES = 96
-WINDOWS = (10, 15, 20, 25, 40)  # frames in an encoder step; XNNPACK multiplies five rows at a time on x86-64
+TILE_FRAMES = 5  # XNNPACK multiplies this many rows at a time on x86-64
+WINDOWS = (10, 15, 20, 25, 40)  # frames in an encoder step, in whole tiles
 HIDDEN_SCORE = -1e4  # of a key that attention must not see
 ADAPTER_RANK = 32
 SHARED_LAYERS = 13  # these are the same in both languages, so they can tell which is spoken

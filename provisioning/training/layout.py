@@ -39,9 +39,9 @@ class Layout:
         distance = (self.frames[:, None] - self.frames).clamp(-reach, reach)
         self._offset_index = (distance + reach).masked_fill(self._hidden, len(self.offsets)).expand(HEADS, -1, -1)
 
-    def visible(self, layer: int, keys: Tensor, values: Tensor) -> tuple[Tensor, Tensor]:
+    def visible(self, layer: int, keys: Tensor, values: Tensor) -> tuple[list[Tensor], list[Tensor]]:
         self.last_values = values
-        return keys, values
+        return [keys], [values]
 
     def place_scores(self, scores: Tensor) -> Tensor:
         return functional.pad(scores, (0, 1), value=HIDDEN_SCORE).gather(2, self._offset_index)

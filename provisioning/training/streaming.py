@@ -19,6 +19,7 @@ from provisioning.training.torch_backend import TorchOperations
 
 # Window and look-ahead. The box steps by less, which would only make each second of training dearer.
 SCHEDULES = [(15, 7), (15, 8), (20, 9), (20, 10), (20, 10), (20, 11), (25, 11), (25, 12), (40, 14)]
+LENGTHS = (10, 15, 20, 25, 40)
 FORGOTTEN_SHARE = 0.8  # of full stops: the box misses some
 FRAMES_TO_HEAR_A_STOP = (3, 10)
 
@@ -56,7 +57,7 @@ def stream(
 
 
 def _windows(scene: Scene, feature_moments: Floats, length: int, look_ahead: int) -> list[Window]:
-    front_end, windows = FrontEnd(feature_moments), Windows(length, look_ahead)
+    front_end, windows = FrontEnd(feature_moments), Windows(length, look_ahead, LENGTHS)
     front_end.frame_count = -len(scene.lead_in) // FRAME_SAMPLES
     closing_silence = np.zeros((STEADY_FRAMES + 3) * FRAME_SAMPLES, np.float32)
     made: list[Window] = []

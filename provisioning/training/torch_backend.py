@@ -90,8 +90,8 @@ class TorchOperations:
     def concatenate(self, parts: Sequence[Tensor], axis: int) -> Tensor:
         return torch.cat(list(parts), axis)
 
-    def split(self, x: Tensor, parts: int) -> Sequence[Tensor]:
-        return x.chunk(parts, -1)
+    def split(self, x: Tensor, sizes: Sequence[int]) -> Sequence[Tensor]:
+        return torch.split(x, list(sizes), -1)
 
 
 def _int8_layer(weight: Floats, bias: Floats) -> tuple[Int8Matrix, Tensor | None]:
