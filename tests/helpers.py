@@ -1,3 +1,4 @@
+import socket
 import subprocess
 import sys
 import time
@@ -58,6 +59,12 @@ def write_wav(path, samples):
         file.setparams((1, 2, RATE, 0, "NONE", ""))
         file.writeframes(pcm(samples))
     return path
+
+
+def free_port():
+    with socket.socket(type=socket.SOCK_DGRAM) as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
 
 
 def wait_until(condition, timeout_s=60):

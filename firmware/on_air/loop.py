@@ -18,8 +18,9 @@ from firmware.store.resume import Resume
 from firmware.supervision import systemd
 from hw.inserter.errors import InserterError
 
-TURN_S = 0.04
-REVIEW_EVERY_S = 0.2
+TURN_S = 0.1  # at the longest: audio, words and buttons all ring the bell
+FILE_TURN_S = 0.02  # but for a file, which is due by the clock
+REVIEW_EVERY_S = 0.25
 LONGEST_STOP_S = 3.0
 READING_S = 2.0  # for the last words, before the screen is cleared for good
 LONGEST_FAREWELL_S = 5.0  # for an inserter that is lost to come back
@@ -60,7 +61,7 @@ class LiveLoop:
             self._obey(now_s)
         desk.advance([], box.decoder.settled_s, now_s)
         box.decoder.language = desk.language
-        if words := box.decoder.exchange(TURN_S, box.bell.descriptor):
+        if words := box.decoder.exchange(FILE_TURN_S if box.feed.kind == "file" else TURN_S, box.bell.descriptor):
             desk.advance(words, box.decoder.settled_s, box.clock.monotonic())
         if now_s - self._reviewed_at_s >= REVIEW_EVERY_S:
             self._reviewed_at_s = now_s

@@ -12,7 +12,7 @@ Contact = Literal["on_air", "break", "lift"]
 Lamp = Literal["tally", "fault", "captions", "ready", "audio"]
 Pin = Annotated[int, Field(ge=2, le=27)]
 STEADY_S = 0.04  # a contact must rest this long, so that its bounce is not seen
-HALF_BEAT_S = 0.09
+HALF_BEAT_S = 0.07
 
 
 class PanelSettings(BaseModel, frozen=True, extra="forbid"):

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 PULSE_PREFIX = "pulse:"
-BLOCK_S = 0.02
 
 
 def portaudio(source: str | None = None, sink: str | None = None) -> Any:

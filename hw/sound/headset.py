@@ -11,9 +11,10 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from hw.sound.cards import BLOCK_S, channels_to_open, find, portaudio, run_driver
+from hw.sound.cards import channels_to_open, find, portaudio, run_driver
 from hw.sound.monitor_mix import MonitorMix
 
+BLOCK_S = 0.02
 CHECK_EVERY_S = 0.5
 
 
@@ -29,7 +30,7 @@ def main(settings: HeadsetSettings) -> None:
     output = find(sounddevice, settings.output, "output")
     programme = find(sounddevice, settings.programme, "input", settings.channel) if settings.programme else None
     rate_hz = (programme or output)["default_samplerate"]
-    mix, block = MonitorMix(rate_hz, settings.volume), round(BLOCK_S * rate_hz / 2)
+    mix, block = MonitorMix(rate_hz, settings.volume), round(BLOCK_S * rate_hz)
     flowed: set[str] = set()
 
     def hear(samples: Any, *_: object) -> None:
@@ -42,7 +43,7 @@ def main(settings: HeadsetSettings) -> None:
 
     def monitor() -> None:
         with ExitStack() as streams:
-            timing = {"samplerate": rate_hz, "blocksize": block, "latency": 1.5 * BLOCK_S}
+            timing = {"samplerate": rate_hz, "blocksize": block, "latency": 2 * BLOCK_S}
             sides = min(output["max_output_channels"], 2)
             streams.enter_context(
                 sounddevice.OutputStream(device=output["index"], channels=sides, callback=play, **timing)

@@ -9,9 +9,10 @@ import sys
 import numpy as np
 import soxr
 
-from hw.sound.cards import BLOCK_S, channels_to_open, find, portaudio, run_driver
+from hw.sound.cards import channels_to_open, find, portaudio, run_driver
 
 OVERRUN = "overrun"
+BLOCK_S = 0.04
 BUFFER_S = 0.1  # what the card may hold while this program is kept waiting
 
 

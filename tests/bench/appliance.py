@@ -73,7 +73,8 @@ def report_reactions(_options):
         site.speak(times=100)
         time.sleep(3)
         parts = {"Live loop, links and log": psutil.Process(site.process.pid)}
-        parts |= {name.capitalize(): site.child(name) for name in ("microphone", "headset", "guardian")}
+        parts |= {"Microphone": site.child("sound.microphone"), "Headset": site.child("sound.headset")}
+        parts["Guardian"] = site.child("outputs.guardian")
         parts["Decoder"] = site.child(faults.DECODER)
         before = {name: processor_s([process]) for name, process in parts.items()}
         time.sleep(LOAD_S)

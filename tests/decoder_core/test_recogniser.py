@@ -127,6 +127,18 @@ def test_one_word_alone_gives_one_word(make_recogniser, language, word, pause_s,
     assert plain_words(text_of(hear(make_recogniser(language), samples)), language) == [word]
 
 
+def test_clicks_are_not_speech(make_recogniser):
+    samples = wordless_signals(10)["hiss"]
+    samples[::11_000] = 0.9
+    assert hear(make_recogniser("en"), samples) == []
+
+
+def test_a_timeout_repeats_no_word(make_recogniser):
+    recogniser = make_recogniser("fr")
+    words = push_all(recogniser, load(SENTENCE.path)) + recogniser.skip(0) + recogniser.skip(0)
+    assert says(whole_words(words + push_all(recogniser, silence(30)) + recogniser.finish()), SENTENCE)
+
+
 def test_a_pause_flushes_the_last_word(make_recogniser):
     words = push_all(make_recogniser("fr"), np.concatenate([load(SENTENCE.path), silence(0.7)]))
     assert says(whole_words(words), SENTENCE)

@@ -1,13 +1,23 @@
 import os
 import subprocess
+import threading
+from unittest.mock import Mock
 
+import numpy as np
+import pytest
+
+from firmware.on_air.desk import Desk
+from firmware.on_air.health import faults
+from firmware.on_air.stop import Stop
+from firmware.settings import Settings
+from firmware.store.resume import Resume
 from firmware.supervision import senders as module
 from firmware.supervision.alarms import Alarms, Change
 from firmware.supervision.senders import senders
 from firmware.supervision.settings import AlarmSettings
-from tests.firmware.test_capture import free_port
-from tests.helpers import wait_until
+from tests.helpers import free_port, spoken, wait_until
 from tests.rig.webhook import Webhook
+from tests.speech import RATE
 
 HEAT = Change("heat", "The box is at 84 °C.", raised=True)
 
@@ -48,3 +58,39 @@ def test_net_snmp_reads_our_trap(tmp_path):
             daemon.kill()
     root = ".1.3.6.1.4.1.8072.9999.9999.21"
     assert f'OID: {root}.0.1\t{root}.1.1 = STRING: "box-7"\t{root}.1.2 = STRING: "heat"' in log.read_text()
+
+
+def healthy_box():
+    desk = Desk(Settings(lang="fr", on_air=True), Resume(), outputs := Mock(links=[link := Mock(fault=None)]), print)
+    desk.advance([], 0, 0)
+    link.name, link.lateness_s = "port", lambda _: 0
+    well = {name: Mock(fault=None, backlog_s=0) for name in ("decoder", "gamepad", "headset", "keeper")}
+    surroundings = Mock(temperature_c=50, settings_fault=None)
+    return Mock(desk=desk, outputs=outputs, surroundings=surroundings, clock=Mock(is_wrong=False), **well)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "kinds"),
+    [
+        (lambda box: None, set()),
+        (lambda box: setattr(box.desk.meter, "speech_s", 31), {"captions"}),
+        (lambda box: setattr(box.decoder, "backlog_s", 5), {"delay"}),
+        (lambda box: setattr(box.outputs.links[0], "lateness_s", lambda _: 5), {"delay"}),
+        (lambda box: box.desk.hear(np.full(31 * RATE, 1e-4, np.float32), 31), {"audio"}),
+        (lambda box: box.desk.hear(np.ones(RATE, np.float32), 1), {"clipping"}),
+        (lambda box: box.desk.advance(spoken("mot " * 70 + "mot", word_s=0.2), 20, 20), {"rate"}),
+    ],
+)
+def test_a_box_that_only_looks_healthy_says_so(spoil, kinds):
+    spoil(box := healthy_box())
+    assert {kind for kind, message in faults(box, 0, 0).items() if message} == kinds
+
+
+def test_a_box_that_loses_a_thread_stops_to_be_restarted():
+    def run():
+        with Stop() as stop:
+            threading.Thread(target=lambda: 1 / 0).start()
+            stop.wait(60)
+
+    with pytest.raises(ZeroDivisionError):
+        run()

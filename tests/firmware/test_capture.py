@@ -1,7 +1,6 @@
 """The real sound drivers against PulseAudio, and FFmpeg against senders on this machine."""
 
 import signal
-import socket
 import subprocess
 import threading
 from contextlib import closing, contextmanager
@@ -19,7 +18,7 @@ from firmware.audio.headset import Headset
 from firmware.audio.meter import Meter
 from hw.sound.headset import HeadsetSettings
 from hw.sound.monitor_mix import MonitorMix
-from tests.helpers import wait_until, write_wav
+from tests.helpers import free_port, wait_until, write_wav
 from tests.rig.pulse import Pulse
 from tests.speech import RATE, load, prompts, wordless_signals
 
@@ -123,12 +122,6 @@ def test_drift_between_the_two_cards_never_delays_the_programme(faster):
             mix.hear(np.full(4, given / 100_000, np.float32))
         if latest := round(mix.play(4)[0] * 100_000):
             assert given - latest < 3
-
-
-def free_port():
-    with socket.socket(type=socket.SOCK_DGRAM) as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -55,3 +58,12 @@ def test_any_bytes_give_a_plain_error(tmp_path_factory, content):
     path.write_bytes(content)
     with pytest.raises(BoxError):
         load_settings(path)
+
+
+def test_every_example_in_the_docs_loads(tmp_path):
+    pages = "".join(page.read_text() for page in (Path(__file__).parents[2] / "docs").glob("*.md"))
+    examples = re.findall(r"```toml\n(.*?)```", pages, re.DOTALL)
+    assert len(examples) > 5
+    for example in examples:
+        (tmp_path / "box.toml").write_text(example)
+        assert load_settings(tmp_path / "box.toml", lang="en").model_fields_set > {"lang"}

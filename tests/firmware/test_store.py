@@ -14,6 +14,7 @@ from firmware.commands.log import export_log
 from firmware.errors import BoxError
 from firmware.store.home import LOG, made_home
 from firmware.store.keeper import Keeper
+from firmware.store.resume import Resume
 from firmware.supervision.clock import Clock
 from tests.helpers import captions
 from tests.speech import RATE
@@ -124,3 +125,15 @@ def test_the_oldest_recordings_go_first_when_space_runs_low_and_the_text_stays(k
     with wave.open(str(kept)) as file:
         assert file.getnframes() == 3 * RATE
     assert (len(stored(home)), keeper.fault, kept.stat().st_mode & 0o077) == (3, None, 0)
+
+
+def test_an_idle_box_writes_nothing_to_its_card(keeper, now, home):
+    def written():
+        return {path: path.stat().st_mtime_ns for path in home.rglob("*") if not path.name.endswith("-shm")}
+
+    keeper.state = Resume()
+    air(keeper, now, "un", 1)
+    before = written()
+    for now.s in range(2, 3 * DAY, 3600):
+        keeper.keep()
+    assert written() == before

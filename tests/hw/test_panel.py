@@ -40,7 +40,7 @@ def test_the_heartbeat_has_edges_only_while_it_is_driven(factory):
         factory.pin(23).clear_states()
         for step in range(25):
             panel.beat(step * 0.04)
-        assert [change.state for change in factory.pin(23).states] == [False, True] * 5
+        assert [change.state for change in factory.pin(23).states] == [False, True] * 7
 
 
 @pytest.mark.parametrize("number", [0, 4])
