@@ -8,6 +8,9 @@ TEST_PACKAGES := $(DEMO_PACKAGES) asterisk-core-sounds-fr asterisk-core-sounds-e
 	gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-bad
 TRAINING_PACKAGES := espeak-ng flite flight-of-the-amazon-queen tuxpaint-stamps-default \
 	fillets-ng-data fillets-ng-data-cs fillets-ng-data-nl asterisk-moh-opsound-wav wesnoth-1.16-music
+# Emulated, a sentence takes minutes.
+ARM_TESTS ?= $(addprefix tests/decoder_core/test_,words.py ripeness.py model_folder.py \
+	recogniser.py::test_a_pause_flushes_the_last_word) -k "not a_build_needs"
 
 .PHONY: demo test test-arm lint bench install adapter lock
 

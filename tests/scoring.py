@@ -16,6 +16,8 @@ SPELLINGS = {
 
 def plain_words(text, language):
     text = unicodedata.normalize("NFC", text).lower().replace("\u2019", "'")
+    if language == "fr":
+        text = re.sub(r"(?<=\d)\s?h(?![^\W\d])", " heures ", text)
     for written, spoken in SPELLINGS[language].items():
         text = text.replace(written, spoken)
     text = re.sub(r"(?<=\d)[,\s](?=000\b)|(?<=\d)\u00a0(?=\d{3}\b)", "", text)

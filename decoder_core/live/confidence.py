@@ -1,13 +1,13 @@
 """From the search's certainty about a word to the chance that the word is right.
 
-The network is too sure of itself. The two constants are a logistic regression on the tune split;
-`make bench BENCH="--parts confidence"` fits them again.
+Much of its doubt is about case and timing, which make no word wrong. The two constants are a logistic
+regression on the tune split; `make bench BENCH="--parts confidence"` fits them again.
 """
 
 import math
 
-SLOPE = 0.5
-OFFSET = 0.5
+SLOPE = 0.96
+OFFSET = 1.06
 LEAST_DOUBT = 1e-4
 
 

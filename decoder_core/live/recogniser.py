@@ -79,7 +79,7 @@ class Recogniser:
 
     def _step(self, window: Window) -> Iterator[Word]:
         frames, indices = self._subsampler.frames(window.mels), [frame.index for frame in window.frames]
-        due_frame = indices[-1 if window.before_pause else -1 - self._schedule.longest_hold]
+        due_frame = indices[-1 if window.before_pause else window.kept - 1]
         guess = self._search.explore(self._encoder.encode(frames), indices)
 
         undecided: Sequence[Piece] = []

@@ -26,7 +26,7 @@ DURATIONS = 5  # 0 to 4 frames
 
 PAST_FRAMES = 96
 TILE_FRAMES = 5  # XNNPACK multiplies this many rows at a time on x86-64
-WINDOWS = (10, 15, 20, 25, 40)  # frames in an encoder step, in whole tiles
+WINDOWS = (15, 20, 40)  # frames in an encoder step, in whole tiles; each graph takes 40 MB
 HIDDEN_SCORE = -1e4  # of a key that attention must not see
 ADAPTER_RANK = 32
 SHARED_LAYERS = 13  # these are the same in both languages, so they can tell which is spoken

@@ -8,7 +8,7 @@ from decoder_core.live.schedule import Schedule
 from decoder_core.live.search import Guess, Piece
 from decoder_core.live.vocabulary import breaks_word
 
-SCHEDULE = Schedule(window=20, look_ahead=14, shortest_hold=3, doubt_hold=2, longest_hold=14)
+SCHEDULE = Schedule(window=20, look_ahead=14, shortest_hold=3, doubt_hold=2)
 
 
 def pieces(*entries):
