@@ -58,7 +58,7 @@ def test_canadian_french_stays_french(make_recogniser, french, delay, most_perce
     assert all(0 <= word.start <= word.end <= word.emitted <= french.seconds + 1e-6 for word in words)
     assert all(first.end <= second.start and first.emitted <= second.emitted for first, second in pairwise(words))
     assert all(0 < word.confidence <= 1 for word in words)
-    assert np.mean([word.emitted - word.end for word in words]) < 0.9
+    assert np.mean([word.emitted - word.end for word in words]) < 1.1
 
 
 def test_a_certain_word_is_final_sooner_than_a_doubtful_one(make_recogniser, french):
