@@ -18,6 +18,6 @@ class Schedule:
 
 SCHEDULES: dict[Delay, Schedule] = {
     "short": Schedule(window=15, look_ahead=10, shortest_hold=1, doubt_hold=1),
-    "normal": Schedule(window=20, look_ahead=14, shortest_hold=1, doubt_hold=3),
+    "normal": Schedule(window=20, look_ahead=11, shortest_hold=1, doubt_hold=3),
     "long": Schedule(window=40, look_ahead=22, shortest_hold=4, doubt_hold=3),
 }

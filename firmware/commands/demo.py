@@ -23,7 +23,7 @@ from hw.inserter.simulated_encoder import SimulatedEncoder
 from hw.inserter.simulator import SimulatedInserter
 from hw.line21 import FRAME_S
 
-KEPT_SETTINGS = ("lang", "delay", "model", "threads", "protocol", "topic", "captions", "style")
+KEPT_SETTINGS = {"lang", "delay", "model", "threads", "protocol", "topic", "captions", "style"}
 RECORDINGS: dict[Language, Path] = {
     "fr": Path("/usr/share/asterisk/sounds/fr_CA_f_June/conf-usermenu.g722"),
     "en": Path("/usr/share/asterisk/sounds/en_US_f_Allison/demo-echotest.g722"),
@@ -50,7 +50,7 @@ def show_demo(settings: Settings) -> bool:
         TemporaryDirectory() as home,
     ):
         # Only how it writes is taken from a site's settings: a demo must touch none of its devices.
-        kept = {name: getattr(settings, name) for name in KEPT_SETTINGS}
+        kept = {name: getattr(settings, name) for name in settings.model_fields_set & KEPT_SETTINGS}
         simulated = Settings(**kept, audio=str(recording), inserter=inserter.port, on_air=True)
         ran_to_end = run_box(lambda: simulated, None, made_home(Path(home)))
     encoder = inserter.encoder

@@ -166,7 +166,7 @@ def test_small_blocks_of_any_size_give_the_same_words(make_recogniser):
 
 
 def test_a_backlog_is_cleared_in_longer_steps(make_recogniser, french, steps):
-    scored = score(french.texts, text_of(hear(make_recogniser("fr"), french.samples, block=4 * RATE)), "fr")
+    scored = score(french.texts, text_of(hear(make_recogniser("fr"), french.samples, block=8 * RATE)), "fr")
     assert (scored.percent <= 11, scored.lost) == (True, 0)
     assert steps.count(40) > len(steps) / 2
 

@@ -33,7 +33,14 @@ def test_json_lines_have_one_object_a_word(tmp_path):
     rows = [json.loads(line) for line in written(tmp_path / "a.jsonl").splitlines()]
     assert [row["text"] for row in rows] == ["Bonjour,", "M.", "Côté.", "Ça", "va?", "Très", "bien"]
     assert rows[0] == {"text": "Bonjour,", "start": 0, "end": 0.3, "confidence": 0.9, "emitted": 1.3, "language": "fr"}
-    assert rows[-1] == {"text": "bien", "start": 3661.3, "end": 3661.9, "confidence": 0.9, "emitted": 3662.9}
+    assert rows[-1] == {
+        "text": "bien",
+        "start": 3661.3,
+        "end": 3661.9,
+        "confidence": 0.9,
+        "emitted": 3662.9,
+        "language": "fr",
+    }
 
 
 def test_subrip(tmp_path):
