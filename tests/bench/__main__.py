@@ -42,7 +42,7 @@ def main():
     parser = argparse.ArgumentParser(prog="make bench BENCH=...")
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--delay", choices=SCHEDULES, default="normal")
-    parser.add_argument("--live-s", type=float, default=70, help="of each source, played in real time")
+    parser.add_argument("--live-s", type=float, default=50, help="of each source, played in real time")
     options = parser.parse_args()
     if not SHARED.is_dir():
         sys.exit(f"The benchmark's recordings are not in {SHARED}. See docs/benchmarks.md.")

@@ -15,7 +15,7 @@ from tests.bench.streams import HEADLINE, sources
 from tests.bench.systems import PEERS, hear_all, ours
 from tests.helpers import CAPTIONBOX
 
-SHORTER_RUNS = 0.35  # of the default setting's seconds
+SHORTER_RUNS = 0.5  # of the default setting's seconds
 
 
 @cache
