@@ -93,8 +93,9 @@ class Encoder:
     def set_language(self, language: Language) -> None:
         rows = rows_of(language)
         self._down[:], self._up[:] = self._adapter.down[rows], self._adapter.up[rows]
+        biases = self._adapter.biases[rows]
         for length, graph in self._graphs.items():
-            graph.biases[:] = self._adapter.biases[rows][:, window_places(length)]
+            graph.biases[:] = biases[:, window_places(length)]
         self.language = language
 
     def encode(self, frames: Floats) -> Floats:

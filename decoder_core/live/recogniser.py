@@ -26,7 +26,7 @@ class Recogniser:
         self._front_end = FrontEnd(adapter.feature_moments)
         self._windows = Windows(schedule.window, schedule.look_ahead)
         self._subsampler = Subsampler(model)
-        self._encoder = Encoder(model, adapter, LANGUAGES[0])
+        self._encoder = Encoder(model, adapter, LANGUAGES[0] if language == "auto" else language)
         self._search = Search(model)
         self._assembler = WordAssembler()
         self._last_piece: Piece | None = None
@@ -124,5 +124,5 @@ class Recogniser:
 
 def _ends_sentence(piece: Piece, window: Window) -> bool:
     """A full stop with no pause around it is more likely that of "M. Roy"."""
-    near = [frame for frame in window.frames if -3 <= frame.index - piece.first_frame < 8]
+    near = (frame for frame in window.frames if -3 <= frame.index - piece.first_frame < 8)
     return piece.text.endswith(SENTENCE_ENDS) and any(frame.in_pause for frame in near)

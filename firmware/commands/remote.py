@@ -7,21 +7,21 @@ from firmware.control.socket import ask, is_running
 from firmware.errors import BoxError
 from firmware.outputs.release import release
 from firmware.store.home import TAKEN, home
-from firmware.supervision.alarms import WARNINGS
+from firmware.supervision.alarms import Change
 
 
 def show_status(as_json: bool) -> int:
     status = ask(home())
-    alarms = status["alarms"]
+    alarms = [Change(kind, message, raised=True) for kind, message in status["alarms"].items()]
     if as_json:
         print(json.dumps(status, ensure_ascii=False))
     else:
         for name, value in status.items():
             if name != "alarms":
                 print(f"{name.replace('_', ' '):16}{_plain(value)}")
-        for kind, message in alarms.items():
-            print(f"{'Warning' if kind in WARNINGS else 'ALARM'}: {message}")
-    return int(not alarms.keys() <= WARNINGS)
+        for alarm in alarms:
+            print(alarm)
+    return int(not all(alarm.is_warning for alarm in alarms))
 
 
 def _plain(value: object) -> str:

@@ -110,7 +110,7 @@ def _storage(_: Settings) -> str:
 
 
 def _clock(settings: Settings) -> str:
-    clock = Clock(has_battery=settings.schedule.trust_clock == "battery")
+    clock = Clock(has_battery=settings.schedule.clock_has_battery)
     if clock.is_wrong or (settings.schedule.slots and not clock.is_trusted):
         raise BoxError(f"It says {time.ctime()}, and cannot be trusted. Check the time server.")
     return f"{time.ctime()}, {'trusted' if clock.is_trusted else 'with no time server'}."

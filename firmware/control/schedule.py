@@ -47,6 +47,10 @@ class ScheduleSettings(BaseModel, frozen=True, extra="forbid"):
             raise ValueError('slots need the site\'s time_zone, such as "America/Montreal"')
         return self
 
+    @property
+    def clock_has_battery(self) -> bool:
+        return self.trust_clock == "battery"
+
     def programme_at(self, unix_s: float) -> Programme | None:
         """Of several, the one that started last."""
         today, found = datetime.fromtimestamp(unix_s, self.time_zone or UTC).date(), []

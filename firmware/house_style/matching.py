@@ -23,3 +23,8 @@ def keys_of(text: str) -> tuple[str, ...]:
     """A hyphen counts as a space, since the recogniser writes either."""
     plain = unicodedata.normalize("NFC", text).casefold().replace("\u2019", "'").replace("-", " ")
     return tuple(filter(None, (parts_of(word).core for word in plain.split())))
+
+
+def capitalised(text: str) -> str:
+    """One that has capitals of its own, like "iPhone", keeps them."""
+    return text[:1].upper() + text[1:] if text.islower() else text

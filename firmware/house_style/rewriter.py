@@ -12,7 +12,7 @@ from decoder_core.live.vocabulary import is_mark
 from decoder_core.live.words import Word, joined
 from firmware.control.actions import SPOKEN, Action
 from firmware.house_style import numbers
-from firmware.house_style.matching import ELISION, keys_of, parts_of
+from firmware.house_style.matching import ELISION, capitalised, keys_of, parts_of
 from firmware.house_style.settings import StyleSettings, TopicStyle
 
 PAUSE_S = 0.5
@@ -56,8 +56,8 @@ class Rewriter:
     def push(self, word: Word) -> Iterator[Word | SpokenCommand]:
         if not word.continues:
             yield from self.advance(word.start)
-            owed, self._owes_capital = self._owes_capital and word.text.islower(), False
-            self._held.append(replace(word, text=word.text[:1].upper() + word.text[1:]) if owed else word)
+            self._held.append(replace(word, text=capitalised(word.text)) if self._owes_capital else word)
+            self._owes_capital = False
         elif self._held:
             self._held[-1] = joined(self._held[-1], word)
         elif not (self._after_command and is_mark(word.text)):
@@ -141,7 +141,7 @@ class Rewriter:
 def _standing_for(words: Sequence[Word], text: str) -> list[Word]:
     """One word with the time, the marks and any capital of them all."""
     before, first, _ = parts_of(words[0].text)
-    text = text[:1].upper() + text[1:] if first[:1].isupper() and text.islower() else text
+    text = capitalised(text) if first[:1].isupper() else text
     whole = replace(words[-1], start=words[0].start, confidence=min(word.confidence for word in words))
     after = parts_of(words[-1].text).after
     after = after.removeprefix(".") if text.endswith(".") else after

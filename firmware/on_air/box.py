@@ -69,7 +69,7 @@ def _open(stack: ExitStack, load: Callable[[], Settings], config: Path | None, h
     while not decoder.is_idle:
         decoder.exchange(wait_s=0.5)
 
-    clock = Clock(has_battery=settings.schedule.trust_clock == "battery")
+    clock = Clock(has_battery=settings.schedule.clock_has_battery)
     control = _open_control(stack, home, bell)
     resumed = resume.load(home / RESUME, clock.unix_at(clock.monotonic())) if control else resume.Resume()
     if resumed.air and not resume_air:

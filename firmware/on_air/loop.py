@@ -118,7 +118,7 @@ class LiveLoop:
             box.panel.show(
                 {
                     "ready": not box.decoder.fault,
-                    "tally": any(link.is_live for link in box.outputs.links),
+                    "tally": box.outputs.is_live,
                     "captions": any(link.is_showing for link in box.outputs.links),
                     "audio": not desk.muted and desk.meter.quiet_for_s < 1 and "audio" not in box.alarms.standing,
                     "fault": box.alarms.has_fault,
@@ -128,7 +128,7 @@ class LiveLoop:
 
     def _beat(self, now_s: float) -> None:
         """Only while the box is using the video: at any other time the relay lets it go round the inserter."""
-        if self._box.panel and any(link.is_live for link in self._box.outputs.links):
+        if self._box.panel and self._box.outputs.is_live:
             self._box.panel.beat(now_s)
 
     def _adopt_settings(self) -> None:
@@ -136,7 +136,7 @@ class LiveLoop:
         changed = [name for name, value in self._loaded if value != getattr(before, name)]
         box.desk.adopt(box.desk.settings.model_copy(update={name: getattr(self._loaded, name) for name in LIVE}))
         self._pad_map = PadMap(self._loaded.gamepad, list(self._loaded.style.macros))
-        box.clock.has_battery = self._loaded.schedule.trust_clock == "battery"
+        box.clock.has_battery = self._loaded.schedule.clock_has_battery
         changed += ["gamepad.layout"] * (self._loaded.gamepad.layout != before.gamepad.layout)
         if adopted := [name for name in changed if name in LIVE]:
             log.warning("Settings reloaded: %s.", ", ".join(adopted))

@@ -17,6 +17,7 @@ from firmware.captions.codes import COLUMNS
 from firmware.captions.items import Caption, Edit
 from firmware.captions.rows import MARKS
 from firmware.control import actions
+from firmware.house_style.matching import capitalised
 from firmware.house_style.profanity import ProfanityFilter
 from firmware.house_style.rewriter import Rewriter, SpokenCommand
 from firmware.house_style.settings import StyleSettings
@@ -151,7 +152,7 @@ class Timeline:
         if not self._marked_by_hand:
             return text
         if self._tail.endswith(SENTENCE_ENDS):
-            return text[:1].upper() + text[1:] if text.islower() else text
+            return capitalised(text)
         follows_comma = self._tail.endswith((",", ";"))
         return text.lower() if follows_comma and text.lower().rstrip(MARKS) in _COMMON_OPENERS else text
 

@@ -29,6 +29,10 @@ class Outputs:
         working = [link for link in self.links if not link.fault] or self.links
         return all(link.waiting_words < ROOM_WORDS for link in working)
 
+    @property
+    def is_live(self) -> bool:
+        return any(link.is_live for link in self.links)
+
     def take(self) -> None:
         for link in self.links:
             link.take()
