@@ -2,22 +2,24 @@ PYTHON ?= python3
 BIN := .venv/bin
 DATA := ../shared/data
 
-DEMO_PACKAGES := python3-venv libportaudio2 asterisk-core-sounds-fr-g722 asterisk-core-sounds-en-g722
+DEMO_PACKAGES := python3-venv libportaudio2 espeak-ng asterisk-core-sounds-fr-g722 asterisk-core-sounds-en-g722
 TEST_PACKAGES := $(DEMO_PACKAGES) asterisk-core-sounds-fr asterisk-core-sounds-en pocketsphinx-testdata \
-	ffmpeg libzvbi0 espeak-ng time faketime snmptrapd libasound2-plugins pulseaudio pulseaudio-utils \
+	ffmpeg libzvbi0 time faketime snmptrapd libasound2-plugins pulseaudio pulseaudio-utils \
 	gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-bad
-TRAINING_PACKAGES := espeak-ng flite flight-of-the-amazon-queen tuxpaint-stamps-default \
+KENLM_PACKAGES := cmake g++ zlib1g-dev libboost-program-options-dev libboost-system-dev libboost-thread-dev libboost-test-dev
+LMPLZ := build/kenlm/bin/lmplz
+TRAINING_PACKAGES := flite flight-of-the-amazon-queen tuxpaint-stamps-default \
 	fillets-ng-data fillets-ng-data-cs fillets-ng-data-nl asterisk-moh-opsound-wav wesnoth-1.16-music
 # Emulated, a sentence takes minutes.
 ARM_TESTS ?= $(addprefix tests/decoder_core/test_,words.py ripeness.py model_folder.py \
 	recogniser.py::test_a_pause_flushes_the_last_word) -k "not a_build_needs"
 
-.PHONY: demo test test-arm lint bench install adapter lock
+.PHONY: demo test test-arm lint bench install adapter phones rival-weights lock
 
 demo: .venv/box
 	$(BIN)/captionbox demo
 
-test: .venv/test
+test: .venv/test $(LMPLZ)
 	$(BIN)/pytest
 
 test-arm: .venv/test
@@ -30,14 +32,16 @@ lint: .venv/test
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-bench: .venv/bench
+bench: .venv/bench $(LMPLZ)
 	$(BIN)/python -m tests.bench $(BENCH)
 
 install: .venv/bench
 
-adapter: .venv/test
+build/voices/queen.flac: | .venv/test
 	@.ci/need-packages $(TRAINING_PACKAGES)
 	$(BIN)/python -m provisioning.training.debian_voices $(DATA)/text build/voices
+
+adapter: .venv/test build/voices/queen.flac
 	OPENBLAS_NUM_THREADS=1 $(BIN)/captionbox-fleet train --out build/adapter.npz \
 		--french $(DATA)/speech/fr/manifest.jsonl --french $(DATA)/speech/fr_untranscribed --french build/voices/fr \
 		--english $(DATA)/speech/en/manifest.jsonl --english $(DATA)/speech/many_voices/manifest.jsonl \
@@ -48,10 +52,28 @@ adapter: .venv/test
 		--sounds /usr/share/games/fillets-ng/music --sounds /usr/share/games/wesnoth/1.16/data/core/music
 	cp build/adapter.npz decoder_core/adapter/adapter.npz
 
+phones: .venv/test build/voices/queen.flac
+	OPENBLAS_NUM_THREADS=1 $(BIN)/captionbox-fleet train-phones --out decoder_core/adapter/phones.npz \
+		--french $(DATA)/speech/fr/manifest.jsonl --french $(DATA)/speech/fr_untranscribed \
+		--english $(DATA)/speech/en/manifest.jsonl --english $(DATA)/speech/many_voices/manifest.jsonl \
+		--english build/voices/queen.flac --sounds $(DATA)/sounds/manifest.jsonl
+
+rival-weights: .venv/bench
+	@.ci/need-packages flite libttspico-utils mbrola-fr1 mbrola-fr4 mbrola-ca1
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m tests.bench.rival_weights
+
 lock: .venv/box
 	$(BIN)/pip install --quiet uv
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11.2 --all-extras --no-annotate \
 		--custom-compile-command "make lock" --output-file requirements.lock pyproject.toml
+
+# What our n-gram models are checked against.
+$(LMPLZ): | .venv/box
+	@.ci/need-packages $(KENLM_PACKAGES)
+	$(BIN)/pip download --quiet --no-deps --no-binary kenlm --dest build kenlm==0.3.0
+	tar -xzf build/kenlm-0.3.0.tar.gz -C build
+	cmake -S build/kenlm-0.3.0 -B build/kenlm -DCMAKE_BUILD_TYPE=Release -Wno-dev --log-level=ERROR > /dev/null
+	cmake --build build/kenlm --parallel $$(nproc) --target lmplz query > build/kenlm.log 2>&1
 
 # Each of these files records that its part of the set-up is done.
 .venv/box: pyproject.toml requirements.lock

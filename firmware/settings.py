@@ -2,6 +2,7 @@
 
 import os
 import socket
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -14,16 +15,18 @@ from firmware.control import actions
 from firmware.control.pad_map import GamepadSettings
 from firmware.control.schedule import ScheduleSettings
 from firmware.errors import SettingError
-from firmware.house_style.settings import Name, StyleSettings
+from firmware.house_style.settings import StyleSettings, TopicName
 from firmware.outputs.settings import Address, InLowerCase, OutputSettings, check_link
 from firmware.settings_file import load
+from firmware.store.home import home
 from firmware.supervision.settings import AlarmSettings
+from firmware.words.names import BUILT_IN, chosen_topic, covers, topic_list
 from hw.inserter.settings import LinkSettings, Protocol
 from hw.panel.driver import PanelSettings
 from hw.sound.headset import HeadsetSettings
 
 # A running box follows changes to these. The others need a restart.
-LIVE = ("style", "topic", "gamepad", "schedule", "respeaker", "agreed_to_recording")
+LIVE = ("style", "topic", "topics", "gamepad", "schedule", "respeaker", "agreed_to_recording")
 
 
 class Settings(BaseModel, frozen=True, extra="forbid"):
@@ -38,7 +41,9 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
     on_air: bool = False
     console: Literal["off"] = "off"
     name: str = Field(default=socket.gethostname(), max_length=100)
-    topic: Name | None = None
+    words: Path | None = None
+    topic: TopicName | None = None
+    topics: list[TopicName] = []  # that `topic:next` goes round; none for all
     respeaker: str | None = Field(default=None, max_length=100)
     agreed_to_recording: list[str] = []
     captions: CaptionSettings = CaptionSettings()
@@ -51,7 +56,7 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
     schedule: ScheduleSettings = ScheduleSettings()
     alarms: AlarmSettings = AlarmSettings()
 
-    @field_validator("model")
+    @field_validator("model", "words")
     @classmethod
     def _from_home(cls, folder: Path) -> Path:
         return Path(os.path.expanduser(folder))  # noqa: PTH111 - Path.expanduser raises on an unknown user
@@ -65,21 +70,36 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
         addresses = [output.inserter for output in self.all_outputs]
         if len(set(addresses)) < len(addresses):
             raise SettingError(("outputs",), "two outputs have the same inserter; give each its own")
-        asked = {("topic",): f"topic:{self.topic}"} if self.topic else {}
+        asked: dict[tuple[str, ...], str] = {("topic",): f"topic:{self.topic}"} if self.topic else {}
+        asked |= {("topics", name): f"topic:{name}" for name in self.topics}
         bound = {("gamepad", "map", chord): action for chord, action in self.gamepad.map.items()}
         spoken = {("style", "spoken_commands", phrase): action for phrase, action in self.style.spoken_commands.items()}
         for where, action in (asked | bound | spoken).items():
-            if problem := self.unknown_name(action):
+            if self.unknown_name(action, []) and (problem := self.unknown_name(action, self._stored_topics())):
                 raise SettingError(where, problem)
         return self
 
-    def unknown_name(self, action: str) -> str | None:
+    @field_validator("topic")
+    @classmethod
+    def _first_of_several(cls, name: str | None) -> str | None:
+        return next((topic for topic in BUILT_IN if name and covers([name], topic)), name)
+
+    def _stored_topics(self) -> list[str]:
+        from firmware.words.library import own_entries  # slow to import, and seldom needed
+
+        return own_entries(home(), self.words)[1]
+
+    def unknown_name(self, action: str, topics: Sequence[str]) -> str | None:
+        """`topics` are those that exist beside the built-in ones and the house style's."""
         name, argument = actions.parts(action)
-        known = {"macro": list(self.style.macros), "topic": [*self.style.topics, "next", ""]}.get(name)
-        if known is None or argument in known:
-            return None
-        listed = ", ".join(each for each in known if each not in ("next", "")) or "none"
-        return f"there is no {name} '{argument}'; [style.{name}s] has {listed}"
+        if name == "macro" and argument not in self.style.macros:
+            return f"there is no macro '{argument}'; [style.macros] has {', '.join(self.style.macros) or 'none'}"
+        try:
+            if name == "topic" and argument not in ("", "next"):
+                chosen_topic(argument, topic_list(self.style.topics, topics))
+        except ValueError as error:
+            return str(error)
+        return None
 
     @property
     def all_outputs(self) -> list[OutputSettings]:

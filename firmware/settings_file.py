@@ -13,6 +13,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from firmware.errors import BoxError, SettingError
+from firmware.text_files import decoded, read_bytes
 
 LARGEST_FILE_BYTES = 100_000
 MOST_PLACES_TRIED = 200
@@ -21,7 +22,7 @@ Keys = Sequence[str | int]
 
 
 def load(model: type[Model], config: Path | None, flags: Mapping[str, object]) -> Model:
-    text = _read(config) if config else ""
+    text = decoded(read_bytes(config, LARGEST_FILE_BYTES, "settings"), config) if config else ""
     try:
         return model.model_validate(tomllib.loads(text) | dict(flags))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -32,19 +33,6 @@ def load(model: type[Model], config: Path | None, flags: Mapping[str, object]) -
         # A misplaced key explains a missing one.
         problem = min(error.errors(), key=lambda each: each["type"] == "missing")
         raise BoxError(_explain(problem, model, config, text, flags)) from error
-
-
-def _read(config: Path) -> str:
-    try:
-        with config.open("rb") as file:
-            content = file.read(LARGEST_FILE_BYTES + 1)
-        if len(content) > LARGEST_FILE_BYTES:
-            raise BoxError(f"{config} is over {LARGEST_FILE_BYTES // 1000} kB, too large for settings. Check its name.")
-        return content.decode("utf-8-sig")
-    except OSError as error:
-        raise BoxError(f"Cannot read {config}: {error.strerror}. Check its name.") from error
-    except ValueError as error:
-        raise BoxError(f"{config} is not TOML in UTF-8. Save it again as UTF-8.") from error
 
 
 def _explain(

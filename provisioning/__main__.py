@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 from tqdm import tqdm
 
+from decoder_core.adapter.adapter import Language
 from firmware.commands.errors import run_command
 from firmware.errors import BoxError
 
@@ -32,10 +33,7 @@ def train(
     steps: Annotated[int, typer.Option(min=1, metavar="N", help="Each hears about 40 s of audio.")] = 950,
 ) -> None:
     """Train the streaming adapter and the language locks, with no transcripts."""
-    if not all(map(find_spec, ["torch", "pytorch_optimizer"])):
-        raise BoxError("Training needs torch. Install captionbox with its 'train' extra, or run 'make install'.")
-    if not out.parent.is_dir():
-        raise BoxError(f"There is no folder {out.parent} for {out.name}. Create it first.")
+    _check_can_train(out)
     from provisioning.training import loop
     from provisioning.training.distillation import Losses
     from provisioning.training.recordings import load_library
@@ -48,6 +46,34 @@ def train(
             progress.update(done - progress.n)
 
         loop.train(library, out, steps, report)
+
+
+@app.command()
+def train_phones(
+    french: Annotated[list[Path], typer.Option(metavar="SOURCE", help=f"French speech. {SOURCE}")],
+    english: Annotated[list[Path], typer.Option(metavar="SOURCE", help="English speech.")],
+    sounds: Annotated[list[Path], typer.Option(metavar="SOURCE", help="Music and noise, with no words.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="An .npz file.")],
+) -> None:
+    """Train the probe that matches pronunciations to the sound. A manifest gives `text`, and may give `language`."""
+    _check_can_train(out)
+    from decoder_core.model.model import Model, prepare
+    from provisioning.training import phone_probe
+    from provisioning.training.recordings import clips_of
+
+    sources: dict[Path, Language] = {**dict.fromkeys(french, "fr"), **dict.fromkeys(english, "en")}
+    manifests = {path: language for path, language in sources.items() if path.suffix.lower() == ".jsonl"}
+    untranscribed = {path: language for path, language in sources.items() if path not in manifests}
+    noises = [clip for source in sounds for clip in clips_of(source, None)]
+    examples = phone_probe.examples(Model(prepare()), manifests, untranscribed, noises)
+    phone_probe.fitted(tqdm(examples, unit=" recordings")).save(out)
+
+
+def _check_can_train(out: Path) -> None:
+    if not all(map(find_spec, ["torch", "pytorch_optimizer"])):
+        raise BoxError("Training needs torch. Install captionbox with its 'train' extra, or run 'make install'.")
+    if not out.parent.is_dir():
+        raise BoxError(f"There is no folder {out.parent} for {out.name}. Create it first.")
 
 
 def main() -> int:

@@ -3,6 +3,8 @@
 import gzip
 import json
 import re
+import subprocess
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -48,6 +50,14 @@ class Stream:
 
 def load(path):
     return np.concatenate(list(read_audio(path)))
+
+
+def synthetic(text, language):
+    with tempfile.NamedTemporaryFile(suffix=".wav") as file:
+        subprocess.run(
+            ["espeak-ng", "-v", {"en": "en-us"}.get(language, language), "-s", "150", "-w", file.name, text], check=True
+        )
+        return load(Path(file.name))
 
 
 def silence(seconds):

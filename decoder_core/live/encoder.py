@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from decoder_core.adapter.adapter import Adapter, Language, rows_of, window_places
+from decoder_core.adapter.phone_probe import LAYERS_READ
 from decoder_core.model.litert import aligned
 from decoder_core.model.model import Model
 from decoder_core.network.sizes import (
@@ -113,6 +114,11 @@ class Encoder:
         weights, offset = self._adapter.language_probe[:-1], self._adapter.language_probe[-1]
         values = self._graph.new["values"][SHARED_LAYERS - 1]
         return np.asarray(np.einsum("hfw,hw->f", values, weights.reshape(HEADS, HEAD_WIDTH)) + offset)
+
+    def middle_values(self) -> Floats:
+        """For each frame of the window just encoded, what the phone probe reads."""
+        values = self._graph.new["values"][LAYERS_READ]
+        return values.transpose(2, 0, 1, 3).reshape(values.shape[2], -1)
 
     def keep(self, frame_indices: Sequence[int]) -> None:
         """Add these frames, the first of the window just encoded, to the past."""

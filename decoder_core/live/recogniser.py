@@ -1,16 +1,20 @@
 """Samples in, final words out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from decoder_core.adapter.adapter import LANGUAGES, Adapter
+from decoder_core.adapter.adapter import LANGUAGES, Adapter, Language
+from decoder_core.adapter.phone_probe import PhoneProbe
+from decoder_core.live.configuration import Configuration
 from decoder_core.live.encoder import Encoder, Subsampler
 from decoder_core.live.front_end import STEADY_FRAMES, FrontEnd
 from decoder_core.live.language_choice import Choice, Spoken, choose
+from decoder_core.live.reviser import Reviser
 from decoder_core.live.ripeness import ripe
 from decoder_core.live.schedule import Schedule
 from decoder_core.live.search import Guess, Piece, Search
+from decoder_core.live.transducer import Transducer
 from decoder_core.live.vocabulary import SENTENCE_ENDS
 from decoder_core.live.windows import Window, Windows
 from decoder_core.live.words import Word, WordAssembler
@@ -27,7 +31,10 @@ class Recogniser:
         self._windows = Windows(schedule.window, schedule.look_ahead)
         self._subsampler = Subsampler(model)
         self._encoder = Encoder(model, adapter, LANGUAGES[0] if language == "auto" else language)
-        self._search = Search(model)
+        transducer = Transducer(model)
+        self._search = Search(model, transducer)
+        self._reviser = Reviser(model, transducer)
+        self._probe = PhoneProbe.load()
         self._assembler = WordAssembler()
         self._last_piece: Piece | None = None
         self._sample_count = 0
@@ -42,13 +49,22 @@ class Recogniser:
         if language != "auto" and language != self._encoder.language:
             self._encoder.set_language(language)
 
+    def configure(self, configurations: Mapping[Language, Configuration]) -> None:
+        """For the words that begin from now on, in each language."""
+        self._reviser.configure(configurations, self._sample_count // FRAME_SAMPLES)
+
+    @property
+    def fault(self) -> str | None:
+        """Why names may be missed. The captions go on."""
+        return self._reviser.fault
+
     @property
     def settled_s(self) -> float:
         """Every word that was begun before then has been given."""
         unheard = self._windows.first_sound_after(self._searched_to_frame)
         frames = [
             self._front_end.frame_count,
-            *(frame for frame in (unheard, self._pending_frame) if frame is not None),
+            *(frame for frame in (unheard, self._pending_frame, self._reviser.held_from) if frame is not None),
         ]
         return min(min(frames) * FRAME_S, self._assembler.open_word_start, self._now_s)
 
@@ -80,7 +96,7 @@ class Recogniser:
     def _step(self, window: Window) -> Iterator[Word]:
         frames, indices = self._subsampler.frames(window.mels), [frame.index for frame in window.frames]
         due_frame = indices[-1 if window.before_pause else window.kept - 1]
-        guess = self._search.explore(self._encoder.encode(frames), indices)
+        guess = self._explore(frames, indices)
 
         undecided: Sequence[Piece] = []
         choice = self._choose_language(guess, due_frame, window)
@@ -88,19 +104,33 @@ class Recogniser:
             undecided = guess.pieces[choice.opening :]
             guess = Guess(guess.pieces[: choice.opening], new_word=1, nothing=0)
         elif choice and choice.language and choice.language != self._encoder.language:
-            yield from self._make_final(guess.pieces[: choice.opening], -1, window)
+            self._make_final(guess.pieces[: choice.opening], -1, window)
+            yield from self._give([], ends_word=False, may_wait=False)
             self._encoder.set_language(choice.language)
-            guess = self._search.explore(self._encoder.encode(frames), indices)
+            guess = self._explore(frames, indices)
         self._encoder.keep(indices[: window.kept])
 
         final = ripe(guess, self._schedule, due_frame, indices[-1], self._last_piece)
-        yield from self._make_final(guess.pieces[: final.pieces], due_frame, window)
+        self._make_final(guess.pieces[: final.pieces], due_frame, window)
         self._pending_frame = next((piece.first_frame for piece in [*guess.pieces[final.pieces :], *undecided]), None)
         self._searched_to_frame = indices[-1 if window.before_pause else -1 - UNSURE_FRAMES]
-        if final.end_a_word or window.before_pause:
-            yield from self._assembler.release(self._now_s)
+        ends_word = final.end_a_word or window.before_pause
+        yield from self._give(guess.pieces[final.pieces :], ends_word=ends_word, may_wait=not window.before_pause)
         if window.before_pause:
             self._search.rewind(indices[window.kept - 1])
+
+    def _explore(self, frames: Floats, indices: Sequence[int]) -> Guess:
+        encoded = self._encoder.encode(frames)
+        self._reviser.hear(encoded, self._probe.logits(self._encoder.middle_values()), indices)
+        return self._search.explore(encoded, indices)
+
+    def _give(self, coming: Sequence[Piece], *, ends_word: bool, may_wait: bool) -> Iterator[Word]:
+        language = self._encoder.language
+        pieces, ends_word = self._reviser.take(coming, language, ends_word=ends_word, may_wait=may_wait)
+        for piece in pieces:
+            yield from self._assembler.add(piece, language, self._now_s)
+        if ends_word:
+            yield from self._assembler.release(self._now_s)
 
     def _choose_language(self, guess: Guess, due_frame: int, window: Window) -> Choice | None:
         if not self._chooses_language:
@@ -108,10 +138,10 @@ class Recogniser:
         evidence, current = self._encoder.evidence_for_french(), self._encoder.language
         return choose(guess.pieces, guess.chosen_by(due_frame), self._last_piece, window, evidence, current)
 
-    def _make_final(self, pieces: Sequence[Piece], due_frame: int, window: Window) -> Iterator[Word]:
+    def _make_final(self, pieces: Sequence[Piece], due_frame: int, window: Window) -> None:
         self._search.settle(len(pieces), due_frame)
+        self._reviser.add(pieces)
         for piece in pieces:
-            yield from self._assembler.add(piece, self._encoder.language, self._now_s)
             self._last_piece = piece
             if _ends_sentence(piece, window):
                 # The network was trained on sentences alone, and one voice in its past blurs the next.

@@ -41,6 +41,7 @@ class Piece:
     said: float = 1  # the chance that something was
     breaks_word: float = 1  # the chance that it was a new word or a mark, whichever piece that is
     chosen_at: int = 0  # the frame
+    follows: Prediction | None = None  # the predictor's state before it
 
     @property
     def certainty(self) -> float:
@@ -82,8 +83,8 @@ class _State(NamedTuple):
 
 
 class Search:
-    def __init__(self, model: Model) -> None:
-        self._transducer = Transducer(model)
+    def __init__(self, model: Model, transducer: Transducer) -> None:
+        self._transducer = transducer
         self._texts = vocabulary.spell(model.tokens)
         self._allowed = np.append(vocabulary.writable(model.tokens), np.float32(1))
         start, certain = self._transducer.start, np.eye(DURATIONS, dtype=np.float32)[0]
@@ -160,6 +161,7 @@ class Search:
                 index,
                 index + max(int(durations.argmax()), 1),
                 float(probabilities[token] / probabilities[:BLANK].sum()),
+                follows=parent.prediction,
             )
             restarted = self._transducer.start if ends_sentence else None
             child = _Hypothesis((*parent.pieces, piece), piece, parent.prediction, chances, restarted)

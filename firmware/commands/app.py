@@ -8,33 +8,28 @@ from typing import Annotated
 import typer
 
 from decoder_core.adapter.adapter import LANGUAGES
+from firmware.commands.flags import (
+    Audio,
+    AudioChannel,
+    Config,
+    Delay,
+    Inserter,
+    Json,
+    Lang,
+    ModelFolder,
+    Protocol,
+    Threads,
+    Topic,
+    Words,
+)
+from firmware.commands.topics import prepare, topic_app
+from firmware.commands.words import words_app
 from firmware.settings import load_settings
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None)
-
-Lang = Annotated[
-    str | None, typer.Option(metavar="fr|en|auto", help="The language spoken; auto chooses for each sentence.")
-]
-Delay = Annotated[str | None, typer.Option(metavar="short|normal|long", help="A longer delay makes fewer errors.")]
-Config = Annotated[Path | None, typer.Option(metavar="FILE", help="Settings, in TOML. Flags override them.")]
-ModelFolder = Annotated[Path | None, typer.Option(metavar="FOLDER", help="A folder made by build-model.")]
-Threads = Annotated[int | None, typer.Option(metavar="N", help="Processor threads for the decoder.")]
-Protocol = Annotated[
-    str | None, typer.Option(metavar="NAME", help="eeg, evertz, ultech, other, grand-alliance or cdp. Default: eeg.")
-]
-Topic = Annotated[str | None, typer.Option(metavar="NAME", help="A topic of the house style.")]
-AudioChannel = Annotated[int | None, typer.Option(metavar="N", help="Hear one channel, from 1. Default: mix them.")]
-Audio = Annotated[
-    str | None,
-    typer.Option(
-        metavar="DEVICE|FILE|URL|-",
-        help="A sound card by name, a file to play, an RTP, SRT or HTTP stream, or raw 16 kHz mono s16le on a pipe.",
-    ),
-]
-Inserter = Annotated[
-    str | None, typer.Option(metavar="PORT|URL", help="A serial port, socket://HOST:PORT or telnet://HOST:PORT.")
-]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON, for tools.")]
+app.add_typer(words_app, name="words")
+app.add_typer(topic_app, name="topic")
+app.command()(prepare)
 
 
 def _print_version(asked: bool) -> None:
@@ -58,6 +53,7 @@ def caption(
         list[Path] | None,
         typer.Option(metavar="FILE", help="A .txt, .jsonl, .scc, .srt or .vtt file; repeatable. Default: print text."),
     ] = None,
+    words: Words = None,
     topic: Topic = None,
     audio_channel: AudioChannel = None,
     delay: Delay = None,
@@ -68,7 +64,7 @@ def caption(
     """Caption a recording, as fast as the processor allows."""
     from firmware.commands.caption import caption_file
 
-    decoding = {"lang": lang, "delay": delay, "threads": threads, "model": model}
+    decoding = {"lang": lang, "delay": delay, "threads": threads, "model": model, "words": words}
     caption_file(recording, out or [], load_settings(config, **decoding, topic=topic, audio_channel=audio_channel))
 
 
@@ -82,6 +78,7 @@ def run(
         bool | None, typer.Option("--on-air/--off-air", help="Off air, the default, words are only printed.")
     ] = None,
     console: Annotated[str | None, typer.Option(metavar="off", help="There is no web console.")] = None,
+    words: Words = None,
     topic: Topic = None,
     audio_channel: AudioChannel = None,
     delay: Delay = None,
@@ -94,7 +91,7 @@ def run(
     from firmware.on_air.messages import queued_messages
     from firmware.store.home import home, made_home
 
-    decoding = {"lang": lang, "delay": delay, "threads": threads, "model": model}
+    decoding = {"lang": lang, "delay": delay, "threads": threads, "model": model, "words": words}
     devices = {"audio": audio, "inserter": inserter, "protocol": protocol, "on_air": on_air, "console": console}
     load = partial(load_settings, config, **decoding, **devices, topic=topic, audio_channel=audio_channel)
     with queued_messages():
@@ -186,6 +183,6 @@ def build_model(
     folder: Annotated[Path | None, typer.Argument(help="Where to put it, for --model. Default: your cache.")] = None,
 ) -> None:
     """Download the speech model (2.5 GB) and build its int8 files (1.3 GB)."""
-    from decoder_core.model.model import prepare
+    from decoder_core.model import model
 
-    print(prepare(folder, may_build=True))
+    print(model.prepare(folder, may_build=True))

@@ -19,6 +19,7 @@ from firmware.recognition import recogniser_maker
 from firmware.settings import Settings
 from firmware.transcripts import output
 from firmware.transcripts.text import plain_text
+from firmware.words.library import empty_topic
 
 Step = tuple[list[Word], float, float]  # new words, how far they are known, and how much has been heard
 
@@ -30,7 +31,12 @@ def caption_file(recording: Path, destinations: Sequence[Path], settings: Settin
     audio = AudioFile(recording, settings.audio_channel)
     faults: list[BoxError] = []
     show_progress = sys.stderr.isatty() and bool(destinations or not sys.stdout.isatty())
-    words = _styled(_recognise(audio, recogniser_maker(settings)(), faults, show_progress), settings)
+    recogniser = recogniser_maker(settings)()
+    if settings.topic not in settings.style.topics and (
+        warning := empty_topic(settings.topic, settings.lang, recogniser.stock)
+    ):
+        print(f"Warning: {warning}", file=sys.stderr)
+    words = _styled(_recognise(audio, recogniser, faults, show_progress), settings)
     if destinations:
         transcript = list(words)
         for destination in destinations:
@@ -41,7 +47,7 @@ def caption_file(recording: Path, destinations: Sequence[Path], settings: Settin
     else:
         for line in plain_text(words, settings.captions):
             print(line, end="", flush=True)
-    if faults:
+    if faults := [*faults, *map(BoxError, filter(None, [recogniser.fault]))]:
         raise BoxError(" ".join(map(str, faults)))
 
 

@@ -23,7 +23,7 @@ from hw.inserter.simulated_encoder import SimulatedEncoder
 from hw.inserter.simulator import SimulatedInserter
 from hw.line21 import FRAME_S
 
-KEPT_SETTINGS = {"lang", "delay", "model", "threads", "protocol", "topic", "captions", "style"}
+KEPT_SETTINGS = {"lang", "delay", "model", "threads", "protocol", "words", "topic", "captions", "style"}
 RECORDINGS: dict[Language, Path] = {
     "fr": Path("/usr/share/asterisk/sounds/fr_CA_f_June/conf-usermenu.g722"),
     "en": Path("/usr/share/asterisk/sounds/en_US_f_Allison/demo-echotest.g722"),

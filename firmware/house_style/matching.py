@@ -1,11 +1,11 @@
 """A word as rules see it: without its case or the marks around it."""
 
 import re
-import unicodedata
 from typing import NamedTuple
 
+from decoder_core.words.spelling import tidy
+
 _PARTS = re.compile(r"(\W*)(.*?)([^\w%$]*)", re.DOTALL)
-ELISION = re.compile(r"(?:[cdjlmnst]|qu|jusqu|lorsqu|puisqu)'(?=\w)", re.IGNORECASE)
 
 
 class Parts(NamedTuple):
@@ -21,10 +21,5 @@ def parts_of(text: str) -> Parts:
 
 def keys_of(text: str) -> tuple[str, ...]:
     """A hyphen counts as a space, since the recogniser writes either."""
-    plain = unicodedata.normalize("NFC", text).casefold().replace("\u2019", "'").replace("-", " ")
+    plain = tidy(text).casefold().replace("-", " ")
     return tuple(filter(None, (parts_of(word).core for word in plain.split())))
-
-
-def capitalised(text: str) -> str:
-    """One that has capitals of its own, like "iPhone", keeps them."""
-    return text[:1].upper() + text[1:] if text.islower() else text

@@ -10,10 +10,12 @@ from dataclasses import dataclass, replace
 
 from decoder_core.live.vocabulary import is_mark
 from decoder_core.live.words import Word, joined
+from decoder_core.words.spelling import ELISION, capitalised
 from firmware.control.actions import SPOKEN, Action
 from firmware.house_style import numbers
-from firmware.house_style.matching import ELISION, capitalised, keys_of, parts_of
-from firmware.house_style.settings import StyleSettings, TopicStyle
+from firmware.house_style.matching import keys_of, parts_of
+from firmware.house_style.settings import StyleSettings
+from firmware.words.names import covers
 
 PAUSE_S = 0.5
 MOST_HELD_WORDS = 16
@@ -38,9 +40,9 @@ class Rewriter:
         self.restyle(style, topic)
 
     def restyle(self, style: StyleSettings, topic: str | None) -> None:
-        own = style.topics.get(topic or "", TopicStyle())
-        self._formats_numbers, self._scores = style.numbers == "figures", style.scores or own.scores
-        self._texts = {keys_of(phrase): text for rules in (style, own) for phrase, text in rules.replace.items()}
+        own = [style.topics[name] for name in sorted(style.topics) if topic and covers([name], topic)]
+        self._formats_numbers, self._scores = style.numbers == "figures", any(each.scores for each in (style, *own))
+        self._texts = {keys_of(phrase): text for rules in (style, *own) for phrase, text in rules.replace.items()}
         self._cue = keys_of(style.cue_word or "")
         spoken = SPOKEN | {name: f"macro:{name}" for name in style.macros} | style.spoken_commands
         self._commands = {self._cue + keys_of(phrase): action for phrase, action in spoken.items() if self._cue}

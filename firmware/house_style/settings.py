@@ -5,6 +5,7 @@ from pydantic import AfterValidator, BaseModel, Field
 
 from firmware.control.actions import Action, check_spoken
 from firmware.house_style.matching import keys_of
+from firmware.words.names import topic_name
 
 LONGEST_PHRASE_WORDS = 8
 
@@ -30,6 +31,7 @@ def _check_name(name: str) -> str:
 Phrase = Annotated[str, AfterValidator(_check_phrase)]
 SingleWord = Annotated[str, AfterValidator(_check_word)]
 Name = Annotated[str, AfterValidator(_check_name)]
+TopicName = Annotated[str, AfterValidator(topic_name)]
 Text = Annotated[str, Field(max_length=500)]
 
 
@@ -39,7 +41,7 @@ class TopicStyle(BaseModel, frozen=True, extra="forbid"):
 
 
 class StyleSettings(TopicStyle, frozen=True):
-    topics: dict[Name, TopicStyle] = {}
+    topics: dict[TopicName, TopicStyle] = {}
     macros: dict[Name, Text] = {}
     numbers: Literal["figures", "as-heard"] = "figures"
     upper_case: bool = False

@@ -65,7 +65,7 @@ def _open(stack: ExitStack, load: Callable[[], Settings], config: Path | None, h
         for output in settings.all_outputs:
             open_device(output).close()
     panel = stack.enter_context(closing(Panel(settings.panel))) if settings.panel else None
-    decoder = stack.enter_context(closing(DecoderProcess(recogniser_maker(settings))))
+    decoder = stack.enter_context(closing(DecoderProcess(recogniser_maker(settings, home, is_live=True))))
     while not decoder.is_idle:
         decoder.exchange(wait_s=0.5)
 
@@ -87,7 +87,7 @@ def _open(stack: ExitStack, load: Callable[[], Settings], config: Path | None, h
         feed=Feed(blocks, kind_of(settings.audio), bell.ring),
         capture=capture,
         decoder=decoder,
-        desk=Desk(settings, resumed, outputs, keeper.log.event),
+        desk=Desk(settings, resumed, outputs, keeper.log.event, decoder.stock.topics),
         outputs=outputs,
         keeper=keeper,
         alarms=Alarms([partial(_tell_nearby, keeper, gamepad, headset), *far_away]),

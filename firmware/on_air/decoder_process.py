@@ -18,12 +18,14 @@ from multiprocessing.connection import Connection
 
 import numpy as np
 
+from decoder_core.errors import DecoderError
 from decoder_core.live.language_choice import Spoken
-from decoder_core.live.recogniser import Recogniser
 from decoder_core.live.words import Word
 from decoder_core.network.sizes import FRAME_S, FRAME_SAMPLES, SAMPLE_RATE_HZ, Floats
 from firmware.errors import BoxError
 from firmware.on_air.stop import STOP_SIGNALS
+from firmware.recognition import BoxRecogniser
+from firmware.words.library import Stock
 
 LONGEST_BACKLOG_S = 30
 KEPT_AFTER_SKIP_S = 1
@@ -42,24 +44,31 @@ class _Request:
     skip_samples: int | None  # flush, and pass over this much, before the samples
     samples: Floats
     language: Spoken | None
+    topic: str | None
 
 
-def _serve(connection: Connection, make_recogniser: Callable[[], Recogniser]) -> None:
+def _serve(connection: Connection, make_recogniser: Callable[[], BoxRecogniser]) -> None:
     for number in STOP_SIGNALS:
         signal.signal(number, signal.SIG_IGN)  # the parent first airs the last words, then ends us
-    recogniser = make_recogniser()
     with suppress(EOFError, ConnectionError):
-        connection.send(([], 0))
+        try:
+            recogniser = make_recogniser()
+        except (BoxError, DecoderError) as error:
+            connection.send(error)
+            return
+        connection.send(([], 0, told := recogniser.stock))
         while True:
             request = connection.recv()
             if request.language:
                 recogniser.set_language(request.language)
+            recogniser.set_topic(request.topic)
             flushed = [] if request.skip_samples is None else recogniser.skip(request.skip_samples)
-            connection.send((flushed + recogniser.push(request.samples), recogniser.settled_s))
+            words, stock = flushed + recogniser.push(request.samples), recogniser.stock
+            connection.send((words, recogniser.settled_s, None if stock == told else (told := stock)))
 
 
 class DecoderProcess:
-    def __init__(self, make_recogniser: Callable[[], Recogniser]) -> None:
+    def __init__(self, make_recogniser: Callable[[], BoxRecogniser]) -> None:
         self._make_recogniser = make_recogniser
         self._audio = np.zeros(0, np.float32)
         # Places in the whole stream, in samples: where `_audio` starts, and how far it has been sent.
@@ -74,6 +83,8 @@ class DecoderProcess:
         self._lost: str | None = None
         self._skipped_at_s = -math.inf
         self.language: Spoken | None = None  # None is the one that it starts with
+        self.topic: str | None = None
+        self.stock = Stock()
         self.settled_s = 0.0  # every word that was begun before then has been given
         self._start()
 
@@ -137,14 +148,17 @@ class DecoderProcess:
         if not len(samples):
             self._flush_wanted, self._skip_samples = False, self._skip_samples or 0
         self._flushing = not len(samples)
-        self._connection.send(_Request(self._skip_samples, samples, self.language))
+        self._connection.send(_Request(self._skip_samples, samples, self.language, self.topic))
         self._skip_samples = None
         self._sent_to += len(samples)
         self._deadline = time.monotonic() + STEP_TIMEOUT_S
 
     def _receive(self) -> list[Word]:
         words: list[Word]
-        words, settled_s = self._connection.recv()
+        if isinstance(reply := self._connection.recv(), Exception):
+            raise reply
+        words, settled_s, stock = reply
+        self.stock = stock or self.stock
         self._deadline, self._lost, self.settled_s = None, None, max(settled_s, self.settled_s)
         if self._sent_to - self._failed_at > PROVEN_AFTER_S * SAMPLE_RATE_HZ:
             self._failures = 0

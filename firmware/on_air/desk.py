@@ -29,6 +29,7 @@ from firmware.on_air.timeline import REACTION_S, Timeline
 from firmware.outputs.outputs import Outputs
 from firmware.settings import Settings
 from firmware.store.resume import Resume
+from firmware.words.names import chosen_topic, covers, topic_list
 from hw.panel.driver import Contact
 
 EARLY_START_S = 0.3  # the recogniser may time a first word this much before its sound
@@ -42,14 +43,22 @@ log = logging.getLogger(__name__)
 
 
 class Desk:
-    def __init__(self, settings: Settings, resumed: Resume, outputs: Outputs, note: Callable[[str], None]) -> None:
-        """`note` adds an event to the as-aired log."""
+    def __init__(
+        self,
+        settings: Settings,
+        resumed: Resume,
+        outputs: Outputs,
+        note: Callable[[str], None],
+        known_topics: Sequence[str] = (),
+    ) -> None:
+        """`note` adds an event to the as-aired log. `known_topics` are those of the dictionary and the word list."""
+        self.known_topics = known_topics
         self.settings, self._outputs, self._note = settings, outputs, note
         self.clock, self.meter = AudioClock(), Meter()
         self.air = Air(resumed.air or AirState(wanted=settings.on_air))
         self.muted, self._chosen_position = resumed.muted, resumed.position
         self.language: Spoken = resumed.language or settings.lang
-        self.topic = (resumed.topic or None) if resumed.topic in ("", *settings.style.topics) else settings.topic
+        self.topic = (resumed.topic or None) if resumed.topic in ("", *self.topics) else settings.topic
         self.position: Position = "normal"
         self._timeline = Timeline(settings.style, self.topic, LANGUAGES[self.language == "en"])
         self._preview = Preview(settings.captions)
@@ -72,6 +81,10 @@ class Desk:
         )
 
     @property
+    def topics(self) -> list[str]:
+        return topic_list(self.settings.style.topics, self.known_topics)
+
+    @property
     def words_a_minute(self) -> float:
         return sum(at_s > self.clock.now_s - RATE_SPAN_S for at_s in self._word_times) * 60 / RATE_SPAN_S
 
@@ -88,15 +101,15 @@ class Desk:
         return samples
 
     def adopt(self, settings: Settings) -> None:
-        if settings.topic != self.settings.topic or self.topic not in (None, *settings.style.topics):
+        before, self.settings = self.settings, settings
+        if settings.topic != before.topic or self.topic not in (None, *self.topics):
             self.topic = settings.topic
-        self.settings = settings
         self._timeline.restyle(settings.style, self.topic)
 
     def act(self, action: str, source: str, now_s: float) -> None:
         """`action` has passed `actions.check`."""
         name, argument = actions.parts(action)
-        if problem := self.settings.unknown_name(action):
+        if problem := self.settings.unknown_name(action, self.known_topics):
             raise BoxError(f"Cannot do that: {problem}.")
         if name in actions.AMONG_WORDS:
             self._timeline.insert(action, self.clock.now_s, source)
@@ -116,7 +129,9 @@ class Desk:
             self.language = _chosen(argument, get_args(Spoken) if argument == "auto" else LANGUAGES, self.language)
             self._timeline.language = self._timeline.language if self.language == "auto" else self.language
         elif name == "topic":
-            self.topic = _chosen(argument, [None, *self.settings.style.topics], self.topic)
+            in_turn = [topic for topic in self.topics if covers(self.settings.topics, topic)]
+            wanted = argument if argument in ("", "next") else chosen_topic(argument, self.topics)
+            self.topic = _chosen(wanted, in_turn if in_turn and wanted == "next" else [None, *self.topics], self.topic)
             self._timeline.restyle(self.settings.style, self.topic)
 
     def follow(self, contacts: Mapping[Contact, bool]) -> None:

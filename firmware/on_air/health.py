@@ -3,6 +3,7 @@
 from typing import Any
 
 from firmware.on_air.parts import Parts
+from firmware.words.library import empty_topic
 
 STALLED_S = 2.0
 DEAD_S = 3.0  # no real microphone gives digital silence
@@ -28,6 +29,9 @@ def faults(box: Parts, no_audio_for_s: float, now_s: float) -> dict[str, str | N
         "disk": box.keeper.fault,
         "clock": _clock_fault(box),
         "settings": box.surroundings.settings_fault,
+        "words": box.decoder.stock.fault,
+        "topic": desk.topic not in desk.settings.style.topics
+        and empty_topic(desk.topic, desk.language, box.decoder.stock),
         "clipping": desk.meter.is_clipping and not desk.muted and "The audio is clipping. Turn it down.",
         "rate": desk.is_on_air and desk.words_a_minute > fastest and f"Over {fastest} words a minute are hard to read.",
         "overrun": desk.air.overrunning and "The programme has overrun its slot. It stays on air until it is quiet.",

@@ -60,7 +60,7 @@ class LiveLoop:
             self._listen(now_s)
             self._obey(now_s)
         desk.advance([], box.decoder.settled_s, now_s)
-        box.decoder.language = desk.language
+        box.decoder.language, box.decoder.topic = desk.language, desk.topic
         if words := box.decoder.exchange(FILE_TURN_S if box.feed.kind == "file" else TURN_S, box.bell.descriptor):
             desk.advance(words, box.decoder.settled_s, box.clock.monotonic())
         if now_s - self._reviewed_at_s >= REVIEW_EVERY_S:
@@ -106,6 +106,7 @@ class LiveLoop:
         box, desk = self._box, self._box.desk
         if box.surroundings.settings is not self._loaded:
             self._adopt_settings()
+        desk.known_topics = box.decoder.stock.topics
         if (unix_s := box.clock.trusted_unix_s()) is not None:
             desk.follow_schedule(unix_s, now_s)
         box.alarms.update(health.faults(box, now_s - self._audio_at_s, now_s), now_s)

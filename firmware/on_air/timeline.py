@@ -13,11 +13,11 @@ from typing import NamedTuple
 from decoder_core.adapter.adapter import Language
 from decoder_core.live.vocabulary import SENTENCE_ENDS, is_mark
 from decoder_core.live.words import Word
+from decoder_core.words.spelling import capitalised
 from firmware.captions.codes import COLUMNS
 from firmware.captions.items import Caption, Edit
 from firmware.captions.rows import MARKS
 from firmware.control import actions
-from firmware.house_style.matching import capitalised
 from firmware.house_style.profanity import ProfanityFilter
 from firmware.house_style.rewriter import Rewriter, SpokenCommand
 from firmware.house_style.settings import StyleSettings

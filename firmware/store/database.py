@@ -1,6 +1,7 @@
-"""The as-aired log's SQLite file. A release may only add to MIGRATIONS."""
+"""The SQLite files: how they are opened, and the as-aired log's tables. A release may only add to migrations."""
 
 import sqlite3
+from collections.abc import Sequence
 from pathlib import Path
 
 from firmware.errors import BoxError
@@ -34,14 +35,15 @@ MIGRATIONS = [
 ]
 
 
-def open_for_writing(path: Path) -> sqlite3.Connection:
-    path.touch(0o600)
+def open_for_writing(path: Path, migrations: Sequence[str] = MIGRATIONS) -> sqlite3.Connection:
+    if not path.exists():
+        path.touch(0o600)
     connection = sqlite3.connect(path, timeout=2)
     try:
-        version = _version(connection, path)
+        version = version_of(connection, path, migrations)
         connection.execute("PRAGMA journal_mode = WAL")
         connection.execute("PRAGMA synchronous = FULL")  # a commit survives a pulled plug
-        for number, script in enumerate(MIGRATIONS[version:], version + 1):
+        for number, script in enumerate(migrations[version:], version + 1):
             connection.executescript(f"BEGIN; {script} PRAGMA user_version = {number}; COMMIT;")
     except BaseException:
         connection.close()
@@ -54,12 +56,12 @@ def open_for_reading(path: Path) -> sqlite3.Connection:
         raise BoxError(f"There is no as-aired log in {path.parent}. Check CAPTIONBOX_HOME.")
     connection = sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)
     connection.row_factory = sqlite3.Row
-    _version(connection, path)
+    version_of(connection, path, MIGRATIONS)
     return connection
 
 
-def _version(connection: sqlite3.Connection, path: Path) -> int:
+def version_of(connection: sqlite3.Connection, path: Path, migrations: Sequence[str]) -> int:
     (version,) = connection.execute("PRAGMA user_version").fetchone()
-    if version > len(MIGRATIONS):
+    if version > len(migrations):
         raise BoxError(f"{path} was written by a later release. Update captionbox.")
     return int(version)

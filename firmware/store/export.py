@@ -1,7 +1,5 @@
 """Any span of the as-aired log, as text, CSV or JSON Lines."""
 
-import csv
-import io
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator
@@ -10,6 +8,7 @@ from heapq import merge
 from typing import Any
 
 from decoder_core.live.vocabulary import SENTENCE_ENDS
+from firmware.spreadsheet import csv_lines
 
 Row = dict[str, Any]
 COLUMNS = ["at", "clock_trusted", "output", "kind", "text", "language", "source", "respeaker", "delay_s", "outcome"]
@@ -39,15 +38,7 @@ def json_lines(rows: Iterable[Row]) -> Iterator[str]:
 
 
 def spreadsheet(rows: Iterable[Row]) -> Iterator[str]:
-    yield "\ufeff" + ",".join(COLUMNS) + "\r\n"  # the mark tells Excel that it is UTF-8
-    for row in rows:
-        cells = (row | {"at": row["at"].isoformat(" ", "milliseconds")}).values()
-        line = io.StringIO()
-        # A spreadsheet would run a cell that starts like a formula.
-        csv.writer(line).writerow(
-            f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell for cell in cells
-        )
-        yield line.getvalue()
+    return csv_lines(COLUMNS, ((row | {"at": row["at"].isoformat(" ", "milliseconds")}).values() for row in rows))
 
 
 def plain_text(rows: Iterable[Row]) -> Iterator[str]:

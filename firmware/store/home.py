@@ -6,6 +6,7 @@ from platformdirs import user_data_path
 from firmware.errors import BoxError
 
 LOG, RECORDINGS, TAKEN, RESUME = "as-aired.sqlite3", "recordings", "taken", "resume.json"
+WORDS, TOPICS = "words.sqlite3", "topics"
 
 
 def home() -> Path:
@@ -14,7 +15,7 @@ def home() -> Path:
 
 def made_home(folder: Path) -> Path:
     try:
-        for each in (folder, folder / RECORDINGS, folder / TAKEN):
+        for each in (folder, folder / RECORDINGS, folder / TAKEN, folder / TOPICS):
             each.mkdir(0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise BoxError(f"Cannot make {error.filename}: {error.strerror}. Mend that, or set CAPTIONBOX_HOME.") from error

@@ -8,6 +8,7 @@ from pathlib import Path
 from firmware.errors import BoxError
 from firmware.settings import Settings
 from firmware.supervision.clock import Clock
+from firmware.text_files import stamp
 
 LOOK_EVERY_S = 0.5
 THERMAL_ZONES = Path("/sys/class/thermal")
@@ -24,7 +25,7 @@ def temperature_c() -> float | None:
 class Surroundings:
     def __init__(self, clock: Clock, settings: Settings, config: Path | None, reload: Callable[[], Settings]) -> None:
         self._clock, self._config, self._reload = clock, config, reload
-        self._seen_version = self._version()
+        self._seen_version = stamp(self._config)
         self._read_version = None if config else self._seen_version  # it may have changed since it was loaded
         self.settings = settings  # the last good ones
         self.settings_fault: str | None = None
@@ -39,7 +40,7 @@ class Surroundings:
         while not self._closing.wait(LOOK_EVERY_S):
             self._clock.check()
             self.temperature_c = temperature_c()
-            version = self._version()
+            version = stamp(self._config)
             if version == self._seen_version != self._read_version:  # an editor has finished writing it
                 self._read_version = version
                 self._read()
@@ -50,10 +51,3 @@ class Surroundings:
             self.settings, self.settings_fault = self._reload(), None
         except BoxError as error:
             self.settings_fault = f"{error} The box keeps its last good settings."
-
-    def _version(self) -> tuple[int, ...]:
-        with suppress(OSError):
-            if self._config:
-                found = self._config.stat()
-                return found.st_mtime_ns, found.st_size, found.st_ino
-        return ()

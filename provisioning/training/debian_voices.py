@@ -28,9 +28,9 @@ def gather(news: Path, out: Path) -> None:
     _copy(STAMPS.rglob("*_desc_fr.ogg"), out / "fr")
     _copy(STAMPS.rglob("*_desc.ogg"), out / "en")
     _copy([path for language in ("cs", "nl") for path in FISH_FILLETS.rglob(f"{language}/*.ogg")], out / "other")
-    subprocess.run(["ffmpeg", "-v", "fatal", "-y", "-f", "mp3", "-i", AMAZON_QUEEN, out / "queen.flac"], check=True)
     for language in ESPEAK_ACCENTS:
         _read_news(news / f"news_{language}.jsonl.gz", language, out / language)
+    subprocess.run(["ffmpeg", "-v", "fatal", "-y", "-f", "mp3", "-i", AMAZON_QUEEN, out / "queen.flac"], check=True)
 
 
 def _copy(recordings: Iterable[Path], folder: Path) -> None:

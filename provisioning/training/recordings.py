@@ -1,8 +1,9 @@
-"""Finding and loading the audio to train on. No transcript is ever read."""
+"""Finding and loading the audio to train on."""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -22,21 +23,30 @@ def audio_paths(source: Path, language: str | None = None) -> list[Path]:
     if source.is_dir():
         return sorted(path for path in source.rglob("*") if path.suffix.lower() in AUDIO_SUFFIXES)
     if source.suffix.lower() == ".jsonl":
-        return [source.parent / name for name in _training_rows(source, language)]
+        return [source.parent / row["audio"] for row in _training_rows(source) if _is_in(row, language)]
     return [source]
 
 
-def _training_rows(manifest: Path, language: str | None) -> Iterator[str]:
+def transcribed_rows(manifest: Path, language: str) -> Iterator[tuple[Path, str, str]]:
+    """The audio, text and language of each row for training."""
+    for row in _training_rows(manifest):
+        yield manifest.parent / row["audio"], str(row.get("text", "")), str(row.get("language", language))
+
+
+def _is_in(row: Mapping[str, Any], language: str | None) -> bool:
+    spoken = row.get("language", language)
+    return bool(spoken not in ("fr", "en") if language == "other" else spoken == language)
+
+
+def _training_rows(manifest: Path) -> Iterator[dict[str, Any]]:
     for number, line in enumerate(manifest.read_text("utf-8-sig").splitlines(), 1):
         if not line.strip():
             continue
         try:
             row = json.loads(line)
-            spoken = row.get("language", language)
-            wanted = spoken not in ("fr", "en") if language == "other" else spoken == language
             # Sung words are neither speech to imitate nor a sound to ignore.
-            if wanted and row.get("split", "train") == "train" and row.get("label") != "music_sung":
-                yield str(row["audio"])
+            if row.get("split", "train") == "train" and row.get("label") != "music_sung":
+                yield row | {"audio": str(row["audio"])}
         except (ValueError, KeyError, AttributeError) as error:
             raise BoxError(f"Line {number} of {manifest} is not a JSON object with an 'audio' key. Mend it.") from error
 
@@ -44,19 +54,19 @@ def _training_rows(manifest: Path, language: str | None) -> Iterator[str]:
 def load_library(speech: Mapping[str, Sequence[Path]], sounds: Sequence[Path]) -> Library:
     """All of it is held in memory: 230 MB an hour."""
     loaded = {
-        language: [_clips(source, language) for source in sources] for language, sources in speech.items() if sources
+        language: [clips_of(source, language) for source in sources] for language, sources in speech.items() if sources
     }
-    return Library(loaded, [_clips(source, None) for source in sounds])
+    return Library(loaded, [clips_of(source, None) for source in sounds])
 
 
-def _clips(source: Path, language: str | None) -> list[Floats]:
-    clips = [clip for path in audio_paths(source, language) for clip in cut_at_pauses(_whole(path))]
+def clips_of(source: Path, language: str | None) -> list[Floats]:
+    clips = [clip for path in audio_paths(source, language) for clip in cut_at_pauses(whole(path))]
     if not clips:
         raise BoxError(f"{source} holds no audio to train on. Give audio files, or a manifest with 'train' rows.")
     return clips
 
 
-def _whole(path: Path) -> Floats:
+def whole(path: Path) -> Floats:
     return np.concatenate(list(read_audio(path)))
 
 

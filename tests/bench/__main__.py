@@ -7,7 +7,7 @@ import tempfile
 
 from decoder_core.live.schedule import SCHEDULES
 from decoder_core.model.model import prepare
-from tests.bench import accuracy, appliance, confidence, delay, processor, robustness, soak, sounds
+from tests.bench import accuracy, appliance, confidence, delay, names, processor, robustness, soak, sounds, topics
 from tests.bench.process import measure
 from tests.bench.report import table, target, targets
 from tests.helpers import CAPTIONBOX
@@ -32,6 +32,11 @@ PARTS = {
     "settings": delay.report_trade,
     "pi": delay.report_pi,
     "build": report_build,
+    "names": names.report_errors,
+    "topics": topics.report_errors,
+    "perplexity": topics.report_perplexity,
+    "words-cost": names.report_cost,
+    "kenlm": topics.report_building,
     "faults": appliance.report_faults,
     "reactions": appliance.report_reactions,
     "soak": soak.report,

@@ -15,9 +15,10 @@ from hw.inserter.simulator import SimulatedInserter
 from tests.bench.aligner import word_ends
 from tests.helpers import CAPTIONBOX, pcm
 from tests.scoring import plain_words
-from tests.speech import RATE
+from tests.speech import RATE, silence
 
 BLOCK_SAMPLES = 320  # 20 ms, as a sound card would deliver
+SETTLE_S = 8  # of silence, while the box loads its other topics
 PAIR_ON_THE_WIRE_S = 20 / 1200  # a pseudo-terminal is instant; a cable at 1200 baud is not
 
 
@@ -31,14 +32,16 @@ class LiveResult:
     peak_mb: float  # the sum of their peaks
 
 
-def run_live(stream, delay, program=CAPTIONBOX):
+def run_live(stream, delay, program=CAPTIONBOX, more=()):
     with SimulatedInserter() as inserter:
         flags = ["--lang", stream.language, "--audio=-", "--inserter", inserter.port, "--on-air", "--threads=1"]
         launched = time.monotonic()
-        command = [*program, "run", *flags, "--delay", delay]
+        command = [*program, "run", *flags, "--delay", delay, *more]
         with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, bufsize=0) as box:
             greeting = box.stderr.readline()
             assert greeting.startswith(b"Ready"), greeting
+            ready_s = time.monotonic() - launched
+            play(silence(SETTLE_S), box.stdin, time.monotonic())
             processes = [psutil.Process(box.pid), *psutil.Process(box.pid).children()]
             started, processor_before = time.monotonic(), processor_s(processes)
             play(stream.samples, box.stdin, started)
@@ -46,7 +49,7 @@ def run_live(stream, delay, program=CAPTIONBOX):
             _, alarms = box.communicate()
     assert (box.returncode, b"ALARM" in alarms, inserter.encoder.faults) == (0, False, []), alarms
     shown = [(word, at - started) for word, at in shown_words(inserter.encoder.pairs, stream.language)]
-    return LiveResult(*delays_of(stream, shown), started - launched, used_s, memory_mb)
+    return LiveResult(*delays_of(stream, shown), ready_s, used_s, memory_mb)
 
 
 def play(samples, pipe, started):

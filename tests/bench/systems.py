@@ -29,11 +29,22 @@ class Heard:
     peak_mb: float
 
 
-def ours(stream, delay="normal"):
+def ours(stream, delay="normal", *more):
     """The whole command is counted: starting Python, checking and loading the model, reading, writing."""
     with tempfile.TemporaryDirectory() as folder:
         audio, out = write_wav(Path(folder) / "a.wav", stream.samples), Path(folder) / "a.jsonl"
-        flags = ["--lang", stream.language, "--threads=1", "--delay", delay, "--out", out, "--out", f"{folder}/a.scc"]
+        flags = [
+            "--lang",
+            stream.language,
+            "--threads=1",
+            "--delay",
+            delay,
+            "--out",
+            out,
+            "--out",
+            f"{folder}/a.scc",
+            *more,
+        ]
         cost = measure(*CAPTIONBOX, "caption", audio, *flags)
         words = [json.loads(line) for line in out.read_text().splitlines()]
     return Heard(" ".join(word["text"] for word in words), words, cost.processor_s, cost.peak_mb)
@@ -64,11 +75,11 @@ def remembered_peer(stream, name):
     return pickle.loads(path.read_bytes())
 
 
-def hear_all(system, streams, setting):
+def hear_all(system, streams, setting, *more):
     """On every core at once, so never for timing."""
     if system is remembered_peer:
         prepare_peer(setting)
     with ThreadPoolExecutor(min(len(os.sched_getaffinity(0)), MOST_AT_ONCE)) as pool:
         longest_first = sorted(streams, key=lambda name: -streams[name].seconds)
-        started = {name: pool.submit(system, streams[name], setting) for name in longest_first}
+        started = {name: pool.submit(system, streams[name], setting, *more) for name in longest_first}
     return {name: started[name].result() for name in streams}

@@ -7,6 +7,7 @@ import time
 import numpy as np
 
 from decoder_core.live.words import Word
+from firmware.words.library import Stock
 from tests.speech import RATE
 
 
@@ -15,6 +16,8 @@ def numbered_seconds(start, stop):
 
 
 class CountingRecogniser:
+    stock = Stock()
+
     def __init__(self, trap=None):
         """If the file `trap` exists when second 5 is heard, this process dies or hangs, as the file says."""
         self.trap, self.heard = trap, 0
@@ -22,6 +25,9 @@ class CountingRecogniser:
     @property
     def settled_s(self):
         return self.heard // RATE
+
+    def set_topic(self, topic):
+        pass
 
     def push(self, samples):
         ends = range(self.heard // RATE + 1, (self.heard + len(samples)) // RATE + 1)

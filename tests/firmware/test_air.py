@@ -144,14 +144,14 @@ def test_muted_speech_goes_no_further(outputs):
 
 
 def test_language_topic_and_position_go_round(outputs):
-    desk, seen = desk_of(outputs, style={"topics": {"hockey": {}, "météo": {}}}), []
+    desk, seen = desk_of(outputs, topics=["curling", "météo"], style={"topics": {"curling": {}}}), []
     for _ in range(3):
         for name in ("language", "topic", "position"):
             desk.act(f"{name}:next", "gamepad", 0)
         desk.advance([], 0, 0)
         seen.append((desk.language, desk.topic, desk.position))
-    assert seen == [("en", "hockey", "lifted"), ("fr", "météo", "top"), ("en", None, "normal")]
-    with pytest.raises(BoxError, match="has hockey, météo"):
+    assert seen == [("en", "curling", "lifted"), ("fr", "weather", "top"), ("en", "curling", "normal")]
+    with pytest.raises(BoxError, match="choose from curling, culture"):
         desk.act("topic:golf", "command", 0)
 
 

@@ -77,7 +77,7 @@ def test_a_cut_off_file_gives_one_line_and_the_words_before_the_cut(tmp_path):
         ("run --lang fr --audio ftp://box/a", "Cannot receive audio by ftp"),
         ("run --lang fr --audio a.wav --audio-channel 2", "has no channel 2"),
         ("run --lang fr --audio a.wav --inserter tcp://box:1", "socket://HOST:PORT"),
-        ("caption a.wav --lang fr --topic hockey", "there is no topic 'hockey'"),
+        ("caption a.wav --lang fr --topic golf", "there is no topic 'golf'"),
         ("status", "No box is running"),
         ("do dance", "there is no action 'dance'"),
         ("do text:\udce0", "one line of UTF-8"),

@@ -1,0 +1,52 @@
+"""What speaks for a rival against the words that were heard, and how much each thing weighs.
+
+All of it is in thousandths, and so is the margin: the natural logarithm of the odds that the rival is right. The
+weights are a logistic regression on tuning speech; `make rival-weights` fits them again.
+"""
+
+from typing import NamedTuple
+
+WINNING_MARGIN = 600
+
+
+class Evidence(NamedTuple):
+    """The last three are costly, so they start at about the best that they can be, and are asked for only if needed."""
+
+    context: int  # the configuration's score, less that of the words heard
+    commonness: int  # likewise in the language at large, which the network has counted already
+    distance: int  # between their sounds
+    phones_missed: int  # how many more it has: the recogniser drops sounds oftener than it adds them
+    tokens: int  # the network's score falls with each, right or wrong
+    shortness: int  # of the part that differs
+    is_listed: int
+    certainty: int  # the search's, in the words heard
+    rarest_heard: int
+    heard_listed: int  # they are listed too
+    heard_a_name: int
+    constant: int = 1000
+    probe_fit: int = 0  # of its pronunciation to the phones in the sound
+    probe_gain: int = 5000  # over that of the words heard
+    network_gain: int = 1000  # the transducer's score on the same frames, less that of the words heard
+
+
+WEIGHTS = Evidence(
+    context=924,
+    commonness=-477,
+    distance=-209,
+    phones_missed=300,
+    tokens=358,
+    shortness=-6137,
+    is_listed=864,
+    certainty=-1187,
+    rarest_heard=345,
+    heard_listed=-1190,
+    heard_a_name=349,
+    constant=519,
+    probe_fit=92,
+    probe_gain=202,
+    network_gain=438,
+)
+
+
+def margin_of(evidence: Evidence) -> int:
+    return sum(weight * value for weight, value in zip(WEIGHTS, evidence, strict=True)) // 1000

@@ -1,0 +1,1 @@
+"""Trigram models of words: estimating, mixing, pruning, adapting, and ARPA files."""

@@ -1,0 +1,1 @@
+"""Word lists: how entries are spelt and how they sound."""

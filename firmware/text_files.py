@@ -1,0 +1,40 @@
+"""Reading a file that a user names, within a limit, and noticing that it has changed."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from firmware.errors import BoxError
+
+Stamp = tuple[int, ...]
+
+
+def read_bytes(path: Path, most: int, meant_for: str) -> bytes:
+    try:
+        with path.open("rb") as file:
+            content = file.read(most + 1)
+    except OSError as error:
+        raise BoxError(f"Cannot read {path}: {error.strerror}. Check its name.") from error
+    if len(content) > most:
+        size = f"{most // 10**6} MB" if most >= 10**6 else f"{most // 1000} kB"
+        raise BoxError(f"{path} is over {size}, too large for {meant_for}. Check its name.")
+    return content
+
+
+def decoded(content: bytes, name: object) -> str:
+    """With plain line ends."""
+    try:
+        text = content.decode("utf-8-sig")
+    except ValueError:
+        text = "\0"
+    if "\0" in text:
+        raise BoxError(f"{name} is not text in UTF-8. Save it again as UTF-8.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def stamp(path: Path | None) -> Stamp:
+    """It changes when the file does."""
+    with suppress(OSError):
+        if path:
+            found = path.stat()
+            return found.st_mtime_ns, found.st_size, found.st_ino
+    return ()
