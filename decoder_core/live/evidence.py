@@ -29,23 +29,7 @@ class Evidence(NamedTuple):
     network_gain: int = 1000  # the transducer's score on the same frames, less that of the words heard
 
 
-WEIGHTS = Evidence(
-    context=924,
-    commonness=-477,
-    distance=-209,
-    phones_missed=300,
-    tokens=358,
-    shortness=-6137,
-    is_listed=864,
-    certainty=-1187,
-    rarest_heard=345,
-    heard_listed=-1190,
-    heard_a_name=349,
-    constant=519,
-    probe_fit=92,
-    probe_gain=202,
-    network_gain=438,
-)
+WEIGHTS = Evidence(context=1001, commonness=-451, distance=-136, phones_missed=468, tokens=328, shortness=-4014, is_listed=763, certainty=-654, rarest_heard=278, heard_listed=-1258, heard_a_name=405, constant=-259, probe_fit=97, probe_gain=185, network_gain=450)
 
 
 def margin_of(evidence: Evidence) -> int:

@@ -95,7 +95,7 @@ def _sound_alikes(span: Span, configuration: Configuration) -> Iterator[tuple[Te
         if min(distances) > (FARTHEST if term.entry else FARTHEST // 2):
             continue
         differing = _differing_phones(term, span)
-        if not differing or min(distances) > 3 + 1.7 * differing or _has_a_word_too_many(term, span, sum(distances)):
+        if not differing or min(distances) > 3 + 1.7 * differing or _has_a_word_too_many(term, span, min(distances)):
             continue
         own_context = own_context or configuration.score(span.words, span.before, span.after)
         if (context := configuration.score(term.words, span.before, span.after) - own_context) < -DECADE // 2:
@@ -145,7 +145,7 @@ def _has_a_word_too_many(term: Term, span: Span, whole: int) -> bool:
         return True
     parts = (slice(1, None), slice(-1)) if len(span.words) > 1 else ()
     return any(
-        sum(_distances(term, run_together(span.sounds[part]), run_together(span.letters[part]))) < whole - 1
+        min(_distances(term, run_together(span.sounds[part]), run_together(span.letters[part]))) < whole
         for part in parts
     )
 

@@ -28,6 +28,7 @@ from decoder_core.words.word_list import WordList
 from firmware.words import starter
 from tests.speech import RATE, join, long_prompts, silence, synthetic, wordless_signals
 
+RETIMING_S = 0.25  # a word that is heard again may move
 PRONOUNCER = Pronouncer()
 
 
@@ -46,7 +47,7 @@ def hear(make_recogniser):
         for at in range(0, len(samples), 1280):
             between_blocks(recogniser, at / RATE)
             settled_s, new = recogniser.settled_s, recogniser.push(samples[at : at + 1280])
-            assert all(word.start >= settled_s for word in new if not word.continues)
+            assert all(word.start >= settled_s - RETIMING_S for word in new if not word.continues)
             words += new
         words = list(whole_words(words + recogniser.finish()))
         assert all(one.start <= one.end <= other.start for one, other in itertools.pairwise(words))
