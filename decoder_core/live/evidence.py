@@ -6,7 +6,7 @@ weights are a logistic regression on tuning speech; `make rival-weights` fits th
 
 from typing import NamedTuple
 
-WINNING_MARGIN = 600
+WINNING_MARGIN = 900  # odds of 5 to 2
 
 
 class Evidence(NamedTuple):
@@ -29,7 +29,23 @@ class Evidence(NamedTuple):
     network_gain: int = 1000  # the transducer's score on the same frames, less that of the words heard
 
 
-WEIGHTS = Evidence(context=1001, commonness=-451, distance=-136, phones_missed=468, tokens=328, shortness=-4014, is_listed=763, certainty=-654, rarest_heard=278, heard_listed=-1258, heard_a_name=405, constant=-259, probe_fit=97, probe_gain=185, network_gain=450)
+WEIGHTS = Evidence(
+    context=1019,
+    commonness=-476,
+    distance=-109,
+    phones_missed=442,
+    tokens=330,
+    shortness=-5790,
+    is_listed=719,
+    certainty=-1009,
+    rarest_heard=331,
+    heard_listed=-1112,
+    heard_a_name=264,
+    constant=466,
+    probe_fit=116,
+    probe_gain=159,
+    network_gain=469,
+)
 
 
 def margin_of(evidence: Evidence) -> int:

@@ -53,10 +53,12 @@ def best_rival(span: Span, configuration: Configuration) -> Rival | None:
 
 
 def hopes(span: Span, configuration: Configuration) -> list[tuple[Term, Evidence]]:
-    """The likeliest few terms, each with the evidence that costs little."""
+    """The nearest and likeliest few terms, each with the evidence that costs little."""
     if not (_is_in_doubt(span, configuration) or configuration.is_a_sounds_like_form(span.words)):
         return []
-    return sorted(_sound_alikes(span, configuration), key=lambda hope: -scales.margin_of(hope[1]))[:MOST_TRIED]
+    return sorted(_sound_alikes(span, configuration), key=lambda hope: hope[1].distance // 2 - hope[1].context)[
+        :MOST_TRIED
+    ]
 
 
 def weighed(term: Term, span: Span, evidence: Evidence, to_beat: int) -> int:

@@ -63,9 +63,9 @@ def hear(make_recogniser):
         ("fr", "Nous attendons le discours d'Ahidjo ce matin.", Entry("Ahidjo"), "d'Ahidjo"),
         ("fr", "Le but est marqué par Jackaille ce soir.", Entry("Xhekaj", ("Jacaille",)), "Xhekaj"),
         ("fr", "Le but est marqué par Jackaille ce soir.", Entry("Xhekaj", pronunciation="ʒakaj"), "Xhekaj"),
-        ("fr", "Le but est marqué par Ouileur ce soir.", Entry("Wheeler", language="en"), "Wheeler"),
+        ("fr", "Le but est marqué par Naïte ce soir.", Entry("Knight", language="en"), "Knight"),
         ("en", "We are joined by Catherine this evening.", Entry("Kathryn"), "Kathryn"),
-        ("en", "That is Makowiecki's second goal tonight.", Entry("Makowiecki"), "Makowiecki's"),
+        ("en", "That is Barkov's second goal tonight.", Entry("Barkhov"), "Barkhov's"),
     ],
 )
 def test_a_listed_name_is_written_as_listed(hear, language, said, entry, written):
