@@ -30,21 +30,21 @@ class Evidence(NamedTuple):
 
 
 WEIGHTS = Evidence(
-    context=1019,
-    commonness=-476,
-    distance=-109,
-    phones_missed=442,
-    tokens=330,
-    shortness=-5790,
-    is_listed=719,
-    certainty=-1009,
-    rarest_heard=331,
-    heard_listed=-1112,
-    heard_a_name=264,
-    constant=466,
-    probe_fit=116,
-    probe_gain=159,
-    network_gain=469,
+    context=994,
+    commonness=-463,
+    distance=-98,
+    phones_missed=427,
+    tokens=366,
+    shortness=-5603,
+    is_listed=728,
+    certainty=-1099,
+    rarest_heard=317,
+    heard_listed=-1077,
+    heard_a_name=206,
+    constant=307,
+    probe_fit=130,
+    probe_gain=158,
+    network_gain=458,
 )
 
 
