@@ -14,13 +14,17 @@ TRAINING_PACKAGES := flite flight-of-the-amazon-queen tuxpaint-stamps-default \
 ARM_TESTS ?= $(addprefix tests/decoder_core/test_,words.py ripeness.py model_folder.py \
 	recogniser.py::test_a_pause_flushes_the_last_word) -k "not a_build_needs"
 
-.PHONY: demo test test-arm lint bench install adapter phones rival-weights lock
+.PHONY: demo test test-console test-arm lint bench install adapter phones rival-weights lock
 
 demo: .venv/box
 	$(BIN)/captionbox demo
 
 test: .venv/test $(LMPLZ)
-	$(BIN)/pytest
+	$(BIN)/pytest --ignore tests/browser
+
+test-console: .venv/test
+	@.ci/need-packages chromium fonts-dejavu-core
+	$(BIN)/pytest tests/browser
 
 test-arm: .venv/test
 	@.ci/need-packages mmdebstrap qemu-user-static

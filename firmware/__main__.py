@@ -1,3 +1,4 @@
+import io
 import os
 import sys
 
@@ -5,6 +6,8 @@ import sys
 def main() -> int:
     # numpy's products here are tiny, and its worker threads would only spin. This must precede its import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         from firmware.commands.app import app
         from firmware.commands.errors import run_command

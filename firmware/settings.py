@@ -10,13 +10,15 @@ from pydantic import BaseModel, Field, field_validator, model_validator
 
 from decoder_core.live.language_choice import Spoken
 from decoder_core.live.schedule import Delay
+from firmware.addresses import split_address
+from firmware.audio.address import kind_of
 from firmware.captions.settings import CaptionSettings
 from firmware.control import actions
 from firmware.control.pad_map import GamepadSettings
 from firmware.control.schedule import ScheduleSettings
 from firmware.errors import SettingError
 from firmware.house_style.settings import StyleSettings, TopicName
-from firmware.outputs.settings import Address, InLowerCase, OutputSettings, check_link
+from firmware.outputs.settings import Address, InLowerCase, OutputSettings, StreamSettings, check_link
 from firmware.settings_file import load
 from firmware.store.home import home
 from firmware.supervision.settings import AlarmSettings
@@ -25,6 +27,7 @@ from hw.inserter.settings import LinkSettings, Protocol
 from hw.panel.driver import PanelSettings
 from hw.sound.headset import HeadsetSettings
 
+CONSOLE_PORT = 8021
 # A running box follows changes to these. The others need a restart.
 LIVE = ("style", "topic", "topics", "gamepad", "schedule", "respeaker", "agreed_to_recording")
 
@@ -39,7 +42,11 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
     inserter: Address | None = None
     protocol: Annotated[Protocol, InLowerCase] = "eeg"
     on_air: bool = False
-    console: Literal["off"] = "off"
+    console: str | None = None  # by default, on this machine alone, and only with live audio
+    source: Annotated[Literal["respeaker", "programme"], InLowerCase] = "respeaker"
+    certificate: Path | None = None  # for the console, in place of the box's own
+    certificate_key: Path | None = None
+    partner_address: str = "0.0.0.0:8022"
     name: str = Field(default=socket.gethostname(), max_length=100)
     words: Path | None = None
     topic: TopicName | None = None
@@ -49,6 +56,7 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
     captions: CaptionSettings = CaptionSettings()
     link: LinkSettings = LinkSettings()
     outputs: list[OutputSettings] = Field(default=[], max_length=8)
+    streams: list[StreamSettings] = Field(default=[], max_length=8)
     style: StyleSettings = StyleSettings()
     gamepad: GamepadSettings = GamepadSettings()
     headset: HeadsetSettings | None = None
@@ -56,7 +64,7 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
     schedule: ScheduleSettings = ScheduleSettings()
     alarms: AlarmSettings = AlarmSettings()
 
-    @field_validator("model", "words")
+    @field_validator("model", "words", "certificate", "certificate_key")
     @classmethod
     def _from_home(cls, folder: Path) -> Path:
         return Path(os.path.expanduser(folder))  # noqa: PTH111 - Path.expanduser raises on an unknown user
@@ -78,6 +86,19 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
             if self.unknown_name(action, []) and (problem := self.unknown_name(action, self._stored_topics())):
                 raise SettingError(where, problem)
         return self
+
+    @field_validator("console", "partner_address")
+    @classmethod
+    def _is_an_address(cls, address: str) -> str:
+        if address.lower() != "off":
+            split_address(address, 0)
+        return address.lower()
+
+    @property
+    def console_address(self) -> tuple[str, int] | None:
+        is_live = self.audio and kind_of(self.audio) not in ("file", "pipe")
+        address = self.console or ("127.0.0.1" if is_live else "off")
+        return None if address == "off" else split_address(address, CONSOLE_PORT)
 
     @field_validator("topic")
     @classmethod

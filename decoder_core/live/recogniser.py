@@ -37,6 +37,7 @@ class Recogniser:
         self._probe = PhoneProbe.load()
         self._assembler = WordAssembler()
         self._last_piece: Piece | None = None
+        self._coming: Sequence[Piece] = []
         self._sample_count = 0
         self._searched_to_frame = -1
         self._pending_frame: int | None = None  # where the first piece lies that is not yet final
@@ -54,6 +55,12 @@ class Recogniser:
         self._reviser.configure(configurations, self._sample_count // FRAME_SAMPLES)
 
     @property
+    def guess(self) -> str:
+        """The words that are not yet final."""
+        pieces = [*self._reviser.held, *self._coming]
+        return (self._assembler.open_text + "".join(piece.text for piece in pieces)).strip()
+
+    @property
     def fault(self) -> str | None:
         """Why names may be missed. The captions go on."""
         return self._reviser.fault
@@ -64,7 +71,11 @@ class Recogniser:
         unheard = self._windows.first_sound_after(self._searched_to_frame)
         frames = [
             self._front_end.frame_count,
-            *(frame for frame in (unheard, self._pending_frame, self._reviser.held_from) if frame is not None),
+            *(
+                frame
+                for frame in (unheard, self._pending_frame, *(piece.first_frame for piece in self._reviser.held[:1]))
+                if frame is not None
+            ),
         ]
         return min(min(frames) * FRAME_S, self._assembler.open_word_start, self._now_s)
 
@@ -116,6 +127,7 @@ class Recogniser:
         self._searched_to_frame = indices[-1 if window.before_pause else -1 - UNSURE_FRAMES]
         ends_word = final.end_a_word or window.before_pause
         yield from self._give(guess.pieces[final.pieces :], ends_word=ends_word, may_wait=not window.before_pause)
+        self._coming = guess.pieces[final.pieces :]
         if window.before_pause:
             self._search.rewind(indices[window.kept - 1])
 

@@ -28,10 +28,13 @@ from decoder_core.model.model import Model
 from decoder_core.network.sizes import Floats
 from decoder_core.words.pronouncer import Pronouncer
 from decoder_core.words.sounds import sound_of_letters
+from decoder_core.words.spelling import words_of
 
 MOST_WORDS = 5  # that one rival replaces
 LONGEST_HOLD_FRAMES = 32  # from a word's start
 REMEMBERED_FRAMES = 96
+RECENT_WORDS = 600
+SURE_MARGIN = 2000
 REMEMBERED_PIECES = 12
 SWITCH_FRAMES = 2  # a word begun this shortly before a switch is the next one
 ESPEAK_PATIENCE_S = 0.5
@@ -51,13 +54,10 @@ class Reviser:
         self._configurations: deque[tuple[int, Mapping[Language, Configuration]]] = deque([(-1, {})], maxlen=8)
         self._frames: dict[int, tuple[Floats, Scores]] = {}  # in order, each as it was last encoded
         self._given: deque[Piece] = deque(maxlen=REMEMBERED_PIECES)
-        self._held: list[Piece] = []
+        self._recent: deque[str] = deque(maxlen=RECENT_WORDS)
+        self.held: list[Piece] = []
         self._newest_frame = self._espeak_rests_to = -1
         self.fault: str | None = None
-
-    @property
-    def held_from(self) -> int | None:
-        return self._held[0].first_frame if self._held else None
 
     def configure(self, configurations: Mapping[Language, Configuration], frame: int) -> None:
         if configurations is not self._configurations[-1][1]:
@@ -70,18 +70,18 @@ class Reviser:
             del self._frames[index]
 
     def add(self, final: Sequence[Piece]) -> None:
-        self._held += final
+        self.held += final
 
     def take(
         self, coming: Sequence[Piece], language: Language, *, ends_word: bool, may_wait: bool
     ) -> tuple[list[Piece], bool]:
         """The pieces that may be given, and whether they end a word. `coming` are the guess's later pieces."""
-        held = self._held
+        held = self.held
         while len(self._configurations) > 1 and self._configurations[1][0] < self._newest_frame - REMEMBERED_FRAMES:
             self._configurations.popleft()
         if not any(self._configuration(piece, language) for piece in held):
             self._given += held
-            self._held = []
+            self.held = []
             return held, ends_word
         pieces, start, end = [*self._given, *held, *coming], len(self._given), len(self._given) + len(held)
         may_wait = may_wait and self._newest_frame - held[0].first_frame < LONGEST_HOLD_FRAMES
@@ -96,7 +96,9 @@ class Reviser:
         for win in sorted((win for win in wins if win.end <= cut), reverse=True):
             given[win.first - start : win.end - start] = _pieces_for(win.rival, pieces[win.first : win.end])
         self._given += given
-        self._held = pieces[cut:end]
+        narrow = {word for win in wins if 0 < win.rival.margin < SURE_MARGIN for word in words_of(win.rival.text)}
+        self._recent += [word for word in words_of("".join(piece.text for piece in given)) if word not in narrow]
+        self.held = pieces[cut:end]
         return given, ends_word if cut == end else bool(given)
 
     def _configuration(self, piece: Piece, language: Language) -> Configuration | None:
@@ -108,7 +110,9 @@ class Reviser:
         """The best rivals that do not overlap, of those that begin from `start` to `end` or contest one that does."""
         words, found = heard_words(pieces), list[_Win]()
         sound_of = partial(self._sound_of, language)
-        hearing = Hearing(language, self._frames, self._transducer, self._speller, sound_of, pieces, words)
+        hearing = Hearing(
+            language, self._frames, self._transducer, self._speller, sound_of, pieces, words, self._recent
+        )
         for at, word in enumerate(words):
             is_due = start <= word.first < max([end, *(win.end for win in found if win.first < end)])
             if (

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import Postfix, Prefix
 
 from decoder_core.live import evidence as scales
-from decoder_core.live.configuration import Configuration
+from decoder_core.live.configuration import Configuration, Words
 from decoder_core.live.evidence import WEIGHTS, Evidence
 from decoder_core.live.span import Span
 from decoder_core.words.general import RARE, UNKNOWN, general_score
@@ -23,6 +23,8 @@ from decoder_core.words.word_list import Term
 SURE = 0.85  # an ordinary word that is this certain is not looked at again
 MOST_FOR_A_TOPIC_WORD = 3  # words heard
 TINY = 2  # phones
+SAID_AGAIN = 3 * DECADE // 2
+FAMILIAR = -4 * DECADE
 MOST_TRIED = 3
 LEAST_NETWORK_GAIN = -16 * DECADE  # lower than this, it says only that it cannot spell the name
 # Whatever counts for a rival has a limit, or a long enough name would win anywhere.
@@ -99,8 +101,8 @@ def _sound_alikes(span: Span, configuration: Configuration) -> Iterator[tuple[Te
         differing = _differing_phones(term, span)
         if not differing or min(distances) > 3 + 1.7 * differing or _has_a_word_too_many(term, span, min(distances)):
             continue
-        own_context = own_context or configuration.score(span.words, span.before, span.after)
-        if (context := configuration.score(term.words, span.before, span.after) - own_context) < -DECADE // 2:
+        own_context = own_context or _context(span.words, span, configuration)
+        if (context := _context(term.words, span, configuration) - own_context) < -DECADE // 2:
             continue
         its, own = (sum(general_score(word, language) for word in words) for words in (term.words, span.words))
         evidence = Evidence(
@@ -117,6 +119,17 @@ def _sound_alikes(span: Span, configuration: Configuration) -> Iterator[tuple[Te
             heard_a_name=1000 * span.is_a_name,
         )
         yield term, evidence
+
+
+def _context(words: Words, span: Span, configuration: Configuration) -> int:
+    """A name that has just been said is likely to be said again."""
+    again = any(
+        word in span.hearing.recent
+        and general_score(word, configuration.language) < FAMILIAR
+        and configuration.listed((word,))
+        for word in words
+    )
+    return configuration.score(words, span.before, span.after) + SAID_AGAIN * again
 
 
 def _with_elisions(terms: list[Term], span: Span) -> Iterator[Term]:

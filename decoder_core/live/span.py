@@ -1,6 +1,6 @@
 """Some words that were heard, with all that is needed to ask whether something else was said."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -35,6 +35,7 @@ class Hearing(NamedTuple):
     sound_of: Callable[[str], str]
     pieces: Sequence[Piece]
     words: Sequence[Heard]
+    recent: Collection[str]  # the last few minutes' words, but for those that a rival only just won
 
 
 @dataclass(frozen=True)

@@ -58,6 +58,10 @@ class WordAssembler:
     def open_word_start(self) -> float:
         return self._open.start if self._open else math.inf
 
+    @property
+    def open_text(self) -> str:
+        return self._open.text if self._open else ""
+
     def add(self, piece: Piece, language: Language, now_s: float) -> Iterator[Word]:
         text = piece.text.strip()
         self._spaced |= piece.text.startswith(" ")

@@ -34,3 +34,7 @@ def unaccented(text: str) -> str:
 def capitalised(text: str) -> str:
     """One that has capitals of its own, like "iPhone", keeps them."""
     return text[:1].upper() + text[1:] if text.partition(" ")[0].islower() else text
+
+
+def as_a_name(capitals: str) -> str:
+    return re.sub(r"(?<=\bMc)\w", lambda letter: letter[0].upper(), capitals.title())

@@ -4,6 +4,7 @@ Each entry gives a term for the whole of it, and one for each name in it: a play
 by surname.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from decoder_core.words.sounds import run_together, sound_of_ipa, sound_of_lette
 from decoder_core.words.spelling import LONGEST_ACRONYM, WORD, words_of
 
 SHORTEST_NAME = 3
+_NOT_SAID = re.compile(r"^(?:[-•*] |#? ?\d+[.)]? )+| ?\(.*\)| #\d+$")  # a bullet, a player's number, a note
 
 
 class Term(NamedTuple):
@@ -33,7 +35,7 @@ class WordList:
     ) -> None:
         """With the list from before an edit, only what has changed is worked out."""
         self.rejected = frozenset(entry.written.lower() for entry in entries if entry.status == "rejected")
-        used = [entry for entry in entries if entry.status != "rejected"]
+        used = [entry for entry in entries if entry.written.lower() not in self.rejected]
         kinds = Counter((entry.topics, entry.word_class, entry.origin) for entry in used)
         # How many entries there are of each kind, so that a topic can count its own without reading them all.
         self.kinds = {Entry("", topics=key[0], word_class=key[1], origin=key[2]): count for key, count in kinds.items()}
@@ -45,7 +47,9 @@ class WordList:
         self._terms_of: dict[Entry, list[Term]] = {
             entry: known.get(entry) or list(_terms(entry, language, pronouncer)) for entry in used
         }
-        self.terms = [term for terms in self._terms_of.values() for term in terms]
+        self.terms = [
+            term for terms in self._terms_of.values() for term in terms if term.written.lower() not in self.rejected
+        ]
         self.sounds_like_forms = {words_of(form) for term in self.terms for form in term.spellings[1:]}
         self.by_words: dict[tuple[str, ...], list[Term]] = {}
         sounds, owners = list[str](), list[int]()
@@ -70,8 +74,9 @@ def _terms(entry: Entry, language: Language, pronouncer: Pronouncer) -> Iterable
         letters = tuple(run_together([*map(sound_of_letters, WORD.findall(text))]) for text in spellings)
         return Term(written, words_of(written), spellings, tuple(dict.fromkeys(sounds)), letters, entry)
 
-    yield term(entry.written, entry.sounds_like, entry.pronunciation)
-    if len(parts := entry.written.split()) > 1:
+    whole = _NOT_SAID.sub("", entry.written).strip(" *") or entry.written
+    yield term(whole, entry.sounds_like, entry.pronunciation)
+    if len(parts := whole.split()) > 1:
         # A sounds-like form or a pronunciation with as many words gives each part its own.
         alike = [form.split() for form in entry.sounds_like if len(form.split()) == len(parts)]
         ipa = entry.pronunciation.split() if len(entry.pronunciation.split()) == len(parts) else [""] * len(parts)

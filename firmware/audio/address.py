@@ -7,13 +7,15 @@ from typing import Literal
 from firmware.errors import BoxError
 from hw.sound.cards import PULSE_PREFIX
 
-AudioKind = Literal["file", "pipe", "network", "device"]
+AudioKind = Literal["file", "pipe", "network", "device", "none"]
 SCHEMES = ("rtp", "udp", "srt", "http", "https", "rtsp", "rtmp")
 
 
 def kind_of(audio: str | None) -> AudioKind:
     if not audio:
         raise BoxError("There is no audio to caption. Give --audio DEVICE, FILE or URL, or --audio - for a pipe.")
+    if audio == "none":
+        return "none"
     if audio == "-":
         return "pipe"
     scheme, is_url, _ = audio.partition("://")

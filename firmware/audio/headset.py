@@ -1,16 +1,23 @@
 """The respeaker's headset, kept playing."""
 
+import base64
+import queue
 import sys
 import threading
+from contextlib import suppress
 
 from firmware.audio.helper import Helper
 from hw.sound.headset import HeadsetSettings
+
+LINE_BYTES = 2560
 
 
 class Headset:
     def __init__(self, settings: HeadsetSettings) -> None:
         self._helper = Helper([sys.executable, "-m", "hw.sound.headset", settings.model_dump_json()])
         self._has_failed = False
+        self._lines: queue.Queue[str] = queue.Queue(50)
+        threading.Thread(target=self._pass_on, daemon=True).start()
         threading.Thread(target=self._run, daemon=True).start()
 
     @property
@@ -24,7 +31,19 @@ class Headset:
         return f"The headset is silent. {self._helper.last_line or 'Check its cable.'}"
 
     def sound(self, tone: str) -> None:
-        self._helper.say(tone)
+        with suppress(queue.Full):
+            self._lines.put_nowait(tone)
+
+    def play(self, programme: bytes) -> None:
+        """16 kHz samples from a partner."""
+        with suppress(queue.Full):
+            for at in range(0, len(programme), LINE_BYTES):
+                self._lines.put_nowait("=" + base64.b64encode(programme[at : at + LINE_BYTES]).decode())
+
+    def _pass_on(self) -> None:
+        """In a thread, since the pipe could be full."""
+        while True:
+            self._helper.say(self._lines.get())
 
     def close(self) -> None:
         self._helper.close()

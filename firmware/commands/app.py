@@ -1,6 +1,7 @@
 """The commands and their flags. Each imports its own machinery, so that `--help` is quick."""
 
-from functools import partial
+import os
+import sys
 from importlib import metadata
 from pathlib import Path
 from typing import Annotated
@@ -8,6 +9,7 @@ from typing import Annotated
 import typer
 
 from decoder_core.adapter.adapter import LANGUAGES
+from firmware.commands.access import partner_app, token_app, user_app
 from firmware.commands.flags import (
     Audio,
     AudioChannel,
@@ -29,6 +31,9 @@ from firmware.settings import load_settings
 app = typer.Typer(add_completion=False, rich_markup_mode=None)
 app.add_typer(words_app, name="words")
 app.add_typer(topic_app, name="topic")
+app.add_typer(user_app, name="user")
+app.add_typer(token_app, name="token")
+app.add_typer(partner_app, name="partner")
 app.command()(prepare)
 
 
@@ -77,7 +82,10 @@ def run(
     on_air: Annotated[
         bool | None, typer.Option("--on-air/--off-air", help="Off air, the default, words are only printed.")
     ] = None,
-    console: Annotated[str | None, typer.Option(metavar="off", help="There is no web console.")] = None,
+    console: Annotated[
+        str | None, typer.Option(metavar="HOST:PORT|off", help="Default, with live audio: 127.0.0.1:8021.")
+    ] = None,
+    source: Annotated[str | None, typer.Option(metavar="respeaker|programme", help="What the audio is.")] = None,
     words: Words = None,
     topic: Topic = None,
     audio_channel: AudioChannel = None,
@@ -89,13 +97,18 @@ def run(
     """Be the box: caption live audio through an inserter."""
     from firmware.on_air.box import run_box
     from firmware.on_air.messages import queued_messages
-    from firmware.store.home import home, made_home
+    from firmware.store.home import SETTINGS, home, made_home
 
     decoding = {"lang": lang, "delay": delay, "threads": threads, "model": model, "words": words}
     devices = {"audio": audio, "inserter": inserter, "protocol": protocol, "on_air": on_air, "console": console}
-    load = partial(load_settings, config, **decoding, **devices, topic=topic, audio_channel=audio_channel)
+    flags = decoding | devices | {"topic": topic, "audio_channel": audio_channel, "source": source}
+    state = made_home(home())
+    if not (config or (state / SETTINGS).exists()):
+        (state / SETTINGS).touch(0o600)
     with queued_messages():
-        run_box(load, config, made_home(home()), resume_air=on_air is None)
+        ending = run_box(config or state / SETTINGS, flags, state)
+    if ending == "restart":
+        os.execv(sys.executable, sys.orig_argv)
 
 
 @app.command()
@@ -163,6 +176,7 @@ def selftest(
 def demo(
     lang: Annotated[str | None, typer.Option(metavar="fr|en|auto", help="Default: French, then English.")] = None,
     audio: Annotated[str | None, typer.Option(metavar="FILE", help="Your own recording.")] = None,
+    stay: Annotated[bool, typer.Option("--stay", help="Play it over and over, to leave time for the console.")] = False,
     protocol: Protocol = None,
     delay: Delay = None,
     model: ModelFolder = None,
@@ -173,7 +187,7 @@ def demo(
 
     for language in [lang] if lang or audio or config else LANGUAGES:
         if not show_demo(
-            load_settings(config, lang=language, audio=audio, protocol=protocol, delay=delay, model=model)
+            load_settings(config, lang=language, audio=audio, protocol=protocol, delay=delay, model=model), stay=stay
         ):
             break
 

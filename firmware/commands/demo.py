@@ -1,11 +1,13 @@
 """`captionbox demo`: the whole box against a simulated inserter, and the screen that its bytes would draw."""
 
 import threading
+import wave
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import tomlkit
 from rich.console import Console
 from rich.live import Live
 from rich.panel import Panel
@@ -13,16 +15,20 @@ from rich.text import Text
 
 from decoder_core.adapter.adapter import Language
 from decoder_core.model.model import prepare
+from decoder_core.network.sizes import SAMPLE_RATE_HZ
+from firmware.audio.files import read_audio
+from firmware.audio.pcm import bytes_of
 from firmware.captions.codes import COLUMNS
 from firmware.captions.screen import Screen
 from firmware.errors import BoxError
 from firmware.on_air.box import run_box
 from firmware.settings import Settings
-from firmware.store.home import made_home
+from firmware.store.home import SETTINGS, made_home
 from hw.inserter.simulated_encoder import SimulatedEncoder
 from hw.inserter.simulator import SimulatedInserter
 from hw.line21 import FRAME_S
 
+STAY_S = 1800
 KEPT_SETTINGS = {"lang", "delay", "model", "threads", "protocol", "words", "topic", "captions", "style"}
 RECORDINGS: dict[Language, Path] = {
     "fr": Path("/usr/share/asterisk/sounds/fr_CA_f_June/conf-usermenu.g722"),
@@ -30,7 +36,7 @@ RECORDINGS: dict[Language, Path] = {
 }
 
 
-def show_demo(settings: Settings) -> bool:
+def show_demo(settings: Settings, *, stay: bool) -> bool:
     """Return whether it ran to its end."""
     language = "fr" if settings.lang == "auto" else settings.lang
     recording = settings.audio or RECORDINGS[language]
@@ -50,9 +56,11 @@ def show_demo(settings: Settings) -> bool:
         TemporaryDirectory() as home,
     ):
         # Only how it writes is taken from a site's settings: a demo must touch none of its devices.
-        kept = {name: getattr(settings, name) for name in settings.model_fields_set & KEPT_SETTINGS}
-        simulated = Settings(**kept, audio=str(recording), inserter=inserter.port, on_air=True)
-        ran_to_end = run_box(lambda: simulated, None, made_home(Path(home)))
+        kept = settings.model_dump(mode="json", include=KEPT_SETTINGS, exclude_unset=True, exclude_none=True)
+        (config := made_home(Path(home)) / SETTINGS).write_text(tomlkit.dumps(kept))
+        audio = _repeated(Path(recording), Path(home) / "again.wav") if stay else recording
+        flags = {"audio": str(audio), "inserter": inserter.port, "on_air": True, "console": "127.0.0.1:0"}
+        ran_to_end = run_box(config, flags, Path(home)) == "ended"
     encoder = inserter.encoder
     if encoder.faults or encoder.blocked_fields:
         raise BoxError(
@@ -60,6 +68,14 @@ def show_demo(settings: Settings) -> bool:
         )
     console.print(f"The inserter took {len(encoder.pairs)} byte pairs with no fault, and was released.\n")
     return ran_to_end
+
+
+def _repeated(recording: Path, path: Path) -> Path:
+    once = b"".join(map(bytes_of, read_audio(recording))) + bytes(2 * SAMPLE_RATE_HZ)
+    with wave.open(str(path), "wb") as file:
+        file.setparams((1, 2, SAMPLE_RATE_HZ, 0, "NONE", ""))
+        file.writeframes(once * (STAY_S * 2 * SAMPLE_RATE_HZ // len(once) + 1))
+    return path
 
 
 @contextmanager

@@ -17,8 +17,13 @@ def show_status(as_json: bool) -> int:
         print(json.dumps(status, ensure_ascii=False))
     else:
         for name, value in status.items():
-            if name != "alarms":
+            if name not in ("alarms", "team", "topics"):
                 print(f"{name.replace('_', ' '):16}{_plain(value)}")
+        seats = {seat["id"]: seat["name"] for seat in status["team"]["seats"]}
+        if len(seats) > 1:
+            print(
+                f"{'team':16}{', '.join(seats.values())}; {seats.get(status['team']['holder'], 'nobody')} holds the air"
+            )
         for alarm in alarms:
             print(alarm)
     return int(not all(alarm.is_warning for alarm in alarms))

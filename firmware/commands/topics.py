@@ -8,9 +8,9 @@ import typer
 
 from decoder_core.adapter.adapter import LANGUAGES, Language
 from firmware.commands.flags import WordClass
-from firmware.commands.words import checked
 from firmware.errors import BoxError
 from firmware.store.home import home
+from firmware.words.fields import checked
 from firmware.words.names import topic_list, topic_name
 
 if TYPE_CHECKING:

@@ -1,7 +1,7 @@
 """`captionbox words`: the dictionary. Each command imports its own machinery, so that `--help` is quick."""
 
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -13,7 +13,8 @@ from decoder_core.words.spelling import WORD
 from firmware.commands.flags import Config, Lang, ModelFolder, WordClass
 from firmware.errors import BoxError
 from firmware.store.home import home
-from firmware.words.names import covers
+from firmware.words.fields import checked
+from firmware.words.names import covers, topic_list
 
 if TYPE_CHECKING:
     from firmware.words.dictionary import Dictionary
@@ -40,7 +41,7 @@ def add(
     word_class: WordClass = "",
 ) -> None:
     """Add an entry, or add to one."""
-    forms = {"sounds_like": "|".join(sounds_like or []), "pronunciation": ipa, "language": read_in}
+    forms = {"sounds_like": "|".join(sounds_like or []), "pronunciation": ipa and f"/{ipa}/", "language": read_in}
     entry = checked({"written": written, "topics": "|".join(topic or []), "word_class": word_class} | forms)
     _show([_store(entry)])
 
@@ -86,8 +87,11 @@ def import_list(
     if not entries:
         raise BoxError(f"{file} has no entries. Check its name.")
     with _changing() as dictionary:
-        new = dictionary.add(entries)
-    print(f"Read {len(entries)} entries, of which {new} were new.")
+        known, new = topic_list(dictionary.topics()), dictionary.add(entries)
+        topics = [name for name in topic_list(dictionary.topics()) if name not in known]
+    print(
+        f"Read {len(entries)} entries, of which {new} were new." + f" New topics: {', '.join(topics)}." * bool(topics)
+    )
 
 
 @words_app.command()
@@ -149,15 +153,6 @@ def remove(words: Annotated[list[str], typer.Argument(metavar="WORD...")]) -> No
     forget_sounds(home())
 
 
-def checked(fields: Mapping[str, str]) -> Entry:
-    from firmware.words.fields import entry_of
-
-    try:
-        return entry_of(fields)
-    except ValueError as error:
-        raise BoxError(f"Cannot use that: {error}.") from error
-
-
 @contextmanager
 def _changing() -> Iterator["Dictionary"]:
     from firmware.words.dictionary import opened
@@ -168,7 +163,9 @@ def _changing() -> Iterator["Dictionary"]:
 
 def _store(entry: Entry) -> Entry:
     with _changing() as dictionary:
+        dictionary.check_topics(entry.topics)
         dictionary.add([entry])
+        dictionary.activate(entry.written)
         return _found(dictionary, entry.written)
 
 
@@ -197,6 +194,7 @@ def _chosen(topic: str, status: str) -> list[Entry]:
 
     asked = checked({"written": "x", "topics": topic, "status": status})
     with opened(home()) as dictionary:
+        dictionary.check_topics(asked.topics)
         return [
             entry
             for entry in dictionary.entries()

@@ -33,6 +33,12 @@ _ARGUMENTS: dict[str, list[str] | None] = {
     "position": ["next", *get_args(Position)],
     "on-air": [""],
     "off-air": [""],
+    "request": [""],
+    "cue": None,
+    "handover": None,
+    "take": [""],
+    "inserter": None,
+    "practice": ["on", "off"],
     "none": [""],
 }
 AMONG_WORDS = ("mark", "speaker", "story", "label", "text", "macro")  # these take a place on the timeline

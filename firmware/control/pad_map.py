@@ -19,6 +19,9 @@ DEFAULT_MAP = {
     "l2": "mute",
     "start": "on-air",
     "select": "off-air",
+    "l3": "request",
+    "r3": "handover",
+    "l1+up": "cue",
     "l1+south": "mark:!",
     "l1+east": "mark::",
     "l1+west": "mark:;",
@@ -60,10 +63,10 @@ class PadMap:
     def __init__(self, settings: GamepadSettings, macros: list[str]) -> None:
         by_macro = {f"r2+{button}": f"macro:{name}" for button, name in zip(MACRO_BUTTONS, macros, strict=False)}
         chords = ({} if "r2" in settings.map else by_macro) | DEFAULT_MAP | settings.map
-        self._actions = {chord: action for chord, action in chords.items() if action != "none"}
-        self._shifts = {cast(Button, held) for chord in self._actions for held in chord.split("+")[:-1]}
+        self.actions = {chord: action for chord, action in chords.items() if action != "none"}
+        self._shifts = {cast(Button, held) for chord in self.actions for held in chord.split("+")[:-1]}
         self._shifts |= set() if "r2" in settings.map else {"r2"}
 
     def action(self, held: frozenset[Button], button: Button) -> str | None:
         """A thumb that is still on the last button changes nothing."""
-        return self._actions.get("+".join([*sorted(held & self._shifts), button]))
+        return self.actions.get("+".join([*sorted(held & self._shifts), button]))

@@ -2,10 +2,11 @@
 
 import logging
 import signal
-from collections.abc import Callable
+from collections.abc import Mapping
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
+from typing import Any, Literal
 
 from firmware.audio.address import kind_of
 from firmware.audio.headset import Headset
@@ -13,6 +14,7 @@ from firmware.audio.sources import open_audio
 from firmware.control.gamepad import GamepadReader
 from firmware.control.socket import ControlServer
 from firmware.errors import BoxError
+from firmware.on_air.console_link import ConsoleLink
 from firmware.on_air.decoder_process import DecoderProcess
 from firmware.on_air.desk import Desk
 from firmware.on_air.feed import Feed
@@ -22,8 +24,9 @@ from firmware.on_air.stop import Stop
 from firmware.outputs.devices import open_device
 from firmware.outputs.outputs import Outputs
 from firmware.recognition import recogniser_maker
-from firmware.settings import Settings
+from firmware.settings import Settings, load_settings
 from firmware.store import resume
+from firmware.store.console import has_accounts
 from firmware.store.home import RESUME, TAKEN
 from firmware.store.keeper import Keeper
 from firmware.supervision import systemd
@@ -31,19 +34,22 @@ from firmware.supervision.alarms import Alarms, Change
 from firmware.supervision.clock import Clock
 from firmware.supervision.senders import senders
 from firmware.supervision.surroundings import Surroundings
+from firmware.team.network import Network
+from firmware.team.team import Team
 from hw.panel.driver import Panel
 
 log = logging.getLogger(__name__)
+Ending = Literal["ended", "stopped", "restart"]
 
 
-def run_box(load: Callable[[], Settings], config: Path | None, home: Path, *, resume_air: bool = True) -> bool:
-    """Return whether the audio ran to its end, rather than being stopped by a signal."""
+def run_box(config: Path, flags: Mapping[str, Any], home: Path) -> Ending:
+    """`flags` override the settings, where they are not None."""
     with ExitStack() as stack:
         stop = stack.enter_context(Stop())
-        box = _open(stack, load, config, home, resume_air)
+        box = _open(stack, config, flags, home)
         stop.catch_signals()
         loop = LiveLoop(box)
-        _announce(box)
+        _announce(box, home)
         box.feed.start()
         try:
             loop.run(stop)
@@ -51,17 +57,24 @@ def run_box(load: Callable[[], Settings], config: Path | None, home: Path, *, re
             # A reboot sends SIGTERM, and a crash nothing: both resume. A person's Control-C does not.
             if box.feed.ended or stop.signal == signal.SIGINT:
                 loop.forget()
-    return not stop.is_set()
+    return "stopped" if stop.is_set() else "restart" if loop.orders.wants_restart else "ended"
 
 
-def _open(stack: ExitStack, load: Callable[[], Settings], config: Path | None, home: Path, resume_air: bool) -> Parts:
+def _open(stack: ExitStack, config: Path, flags: Mapping[str, Any], home: Path) -> Parts:
+    load = partial(load_settings, config, **flags)
     settings, bell = load(), Bell()
     blocks, capture = open_audio(settings.audio, settings.audio_channel)
-    if not settings.all_outputs and (settings.on_air or settings.schedule.slots):
-        raise BoxError("There is no inserter to go on air with. Give --inserter PORT.")
+    if not (settings.all_outputs or settings.streams or settings.console_address) and (
+        settings.on_air or settings.schedule.slots
+    ):
+        raise BoxError(
+            "There is no inserter to go on air with. Give --inserter PORT, or --console HOST:PORT for screens."
+        )
     if capture:
         stack.callback(capture.close)
-    else:  # a live box waits for its devices, but a job with an end reports a wrong port at once
+    elif (
+        kind_of(settings.audio) != "none"
+    ):  # a live box waits for its devices, but a job with an end reports a wrong port at once
         for output in settings.all_outputs:
             open_device(output).close()
     panel = stack.enter_context(closing(Panel(settings.panel))) if settings.panel else None
@@ -72,7 +85,7 @@ def _open(stack: ExitStack, load: Callable[[], Settings], config: Path | None, h
     clock = Clock(has_battery=settings.schedule.clock_has_battery)
     control = _open_control(stack, home, bell)
     resumed = resume.load(home / RESUME, clock.unix_at(clock.monotonic())) if control else resume.Resume()
-    if resumed.air and not resume_air:
+    if resumed.air and flags.get("on_air") is not None:
         ordered = resumed.air.model_copy(update={"wanted": settings.on_air, "reason": "settings"})
         resumed = resumed.model_copy(update={"air": ordered})
     keeper = stack.enter_context(closing(Keeper(home, clock)))
@@ -81,13 +94,20 @@ def _open(stack: ExitStack, load: Callable[[], Settings], config: Path | None, h
     headset = stack.enter_context(closing(Headset(settings.headset))) if settings.headset else None
     far_away = [stack.enter_context(closing(sender)) for sender in senders(settings.alarms, settings.name)]
     outputs = stack.enter_context(closing(Outputs(settings.all_outputs, keeper.log, home / TAKEN)))
+    console = _open_console(stack, settings, home, config, flags, bell) if control else None
+    if settings.console_address:
+        outputs.add_screens(settings.captions)
+    outputs.add_streams(settings.streams, settings.captions)
+    team = Team(outputs, keeper.log, keeper.log.event, settings.name, own_is_programme=settings.source == "programme")
+    has_partners = control and settings.partner_address != "off"
+    team.links = network = Network(home, settings.name, settings.partner_address, bell.ring) if has_partners else None
     return Parts(
         bell=bell,
         clock=clock,
         feed=Feed(blocks, kind_of(settings.audio), bell.ring),
         capture=capture,
         decoder=decoder,
-        desk=Desk(settings, resumed, outputs, keeper.log.event, decoder.stock.topics),
+        desk=Desk(settings, resumed, team, keeper.log.event, decoder.stock.topics),
         outputs=outputs,
         keeper=keeper,
         alarms=Alarms([partial(_tell_nearby, keeper, gamepad, headset), *far_away]),
@@ -96,6 +116,9 @@ def _open(stack: ExitStack, load: Callable[[], Settings], config: Path | None, h
         headset=headset,
         panel=panel,
         control=control,
+        team=team,
+        network=network,
+        console=console,
     )
 
 
@@ -108,6 +131,18 @@ def _open_control(stack: ExitStack, home: Path, bell: Bell) -> ControlServer | N
         return None
 
 
+def _open_console(
+    stack: ExitStack, settings: Settings, home: Path, config: Path, flags: Mapping[str, Any], bell: Bell
+) -> ConsoleLink | None:
+    if not (address := settings.console_address):
+        return None
+    try:
+        return stack.enter_context(closing(ConsoleLink(address, settings, home, config, flags, bell.ring)))
+    except (OSError, BoxError) as error:  # captions do not depend on it
+        log.warning("There is no console on port %s: %s", address[1], getattr(error, "strerror", None) or error)
+        return None
+
+
 def _tell_nearby(keeper: Keeper, gamepad: GamepadReader, headset: Headset | None, change: Change) -> None:
     log.warning("%s", change)
     keeper.log.event(str(change))
@@ -117,15 +152,23 @@ def _tell_nearby(keeper: Keeper, gamepad: GamepadReader, headset: Headset | None
         gamepad.pads.rumble("alarm")
 
 
-def _announce(box: Parts) -> None:
+def _announce(box: Parts, home: Path) -> None:
     desk = box.desk
     if box.panel:
         desk.follow(box.panel.contacts(box.clock.monotonic()))
     if desk.air.is_on and box.outputs.links:
-        where = ", ".join(f"{each.captions.channel} through {each.inserter}" for each in desk.settings.all_outputs)
+        where = ", ".join(f"{link.channel} through {link.name}" for link in box.outputs.links)
         log.warning("Ready, on air on %s.", where)
     else:
         log.warning("Ready, off air: words show here only. Add --on-air, or run 'captionbox do on-air'.")
+    if box.console and has_accounts(home):
+        log.warning("The console is at %s", box.console.url)
+    elif box.console:
+        log.warning(
+            "The console is at %s#setup=%s (this link makes its first account).",
+            box.console.url,
+            box.console.setup_code,
+        )
     if desk.muted:
         log.warning("The microphone is muted, as it was when the box stopped. Run 'captionbox do mute:off'.")
     desk.advance([], 0, box.clock.monotonic())

@@ -56,7 +56,7 @@ def _serve(connection: Connection, make_recogniser: Callable[[], BoxRecogniser])
         except (BoxError, DecoderError) as error:
             connection.send(error)
             return
-        connection.send(([], 0, told := recogniser.stock))
+        connection.send(([], 0, "", told := recogniser.stock))
         while True:
             request = connection.recv()
             if request.language:
@@ -64,7 +64,7 @@ def _serve(connection: Connection, make_recogniser: Callable[[], BoxRecogniser])
             recogniser.set_topic(request.topic)
             flushed = [] if request.skip_samples is None else recogniser.skip(request.skip_samples)
             words, stock = flushed + recogniser.push(request.samples), recogniser.stock
-            connection.send((words, recogniser.settled_s, None if stock == told else (told := stock)))
+            connection.send((words, recogniser.settled_s, recogniser.guess, None if stock == told else (told := stock)))
 
 
 class DecoderProcess:
@@ -85,6 +85,7 @@ class DecoderProcess:
         self.language: Spoken | None = None  # None is the one that it starts with
         self.topic: str | None = None
         self.stock = Stock()
+        self.guess = ""  # the words that are not yet final
         self.settled_s = 0.0  # every word that was begun before then has been given
         self._start()
 
@@ -157,7 +158,7 @@ class DecoderProcess:
         words: list[Word]
         if isinstance(reply := self._connection.recv(), Exception):
             raise reply
-        words, settled_s, stock = reply
+        words, settled_s, self.guess, stock = reply
         self.stock = stock or self.stock
         self._deadline, self._lost, self.settled_s = None, None, max(settled_s, self.settled_s)
         if self._sent_to - self._failed_at > PROVEN_AFTER_S * SAMPLE_RATE_HZ:

@@ -26,15 +26,16 @@ from firmware.control.air import Air, AirState
 from firmware.errors import BoxError
 from firmware.on_air.preview import Preview
 from firmware.on_air.timeline import REACTION_S, Timeline
-from firmware.outputs.outputs import Outputs
 from firmware.settings import Settings
 from firmware.store.resume import Resume
+from firmware.team.team import Team
 from firmware.words.names import chosen_topic, covers, topic_list
 from hw.panel.driver import Contact
 
 EARLY_START_S = 0.3  # the recogniser may time a first word this much before its sound
 REMEMBERED_SPANS = 50
 LONGEST_CLOSING_S = 5.0  # for a decoder that is behind; what it gives after that is logged as not aired
+PARTNERS_LAST_WORDS_S = 2.5
 READING_S = 1.0  # for words that air after the order to go off air
 RATE_SPAN_S = 20.0
 Choice = TypeVar("Choice")
@@ -47,7 +48,7 @@ class Desk:
         self,
         settings: Settings,
         resumed: Resume,
-        outputs: Outputs,
+        outputs: Team,
         note: Callable[[str], None],
         known_topics: Sequence[str] = (),
     ) -> None:
@@ -69,6 +70,9 @@ class Desk:
         self._word_times: deque[float] = deque(maxlen=200)
         self._speech_s_at_last_word = 0.0
         self.last_word_at_s = -math.inf
+        self.is_practising = False
+        self.given_to_s = -math.inf  # monotonic: all that was begun before then has been routed
+        self.on_captions: Callable[[Sequence[Caption]], None] = lambda _: None  # aired or not
 
     @property
     def state(self) -> Resume:
@@ -117,9 +121,15 @@ class Desk:
             edit = Edit.CLEAR if name == "clear" else Edit.ERASE_WORD
             self._route([self._timeline.edit(edit, self.clock.now_s, source)], now_s)
         elif name in ("on-air", "off-air"):
-            if name == "on-air" and not self._outputs.links:
-                raise BoxError("There is no inserter to go on air with. Start the box with --inserter PORT.")
+            if name == "on-air" and not self._outputs.can_air:
+                raise BoxError(
+                    "There is no inserter to go on air with. Start the box with --inserter PORT, or a console."
+                )
             self.air.order(name == "on-air", "command")
+        elif name == "practice":
+            if argument == "on" and self.is_on_air:
+                raise BoxError("The box is on air. Go off air to practise.")
+            self.is_practising = argument == "on"
         elif name == "mute":
             self.muted = {"on": True, "off": False}.get(argument, not self.muted)
             self._note("Muted." if self.muted else "No longer muted.")
@@ -152,11 +162,14 @@ class Desk:
             self._word_times += [word.end for word in words if not word.continues]
             self._speech_s_at_last_word, self.last_word_at_s = self.meter.speech_s, now_s
         self._route(self._timeline.advance(words, settled_s, self.clock.now_s), now_s)
+        given_to_s = self._timeline.given_to_s(settled_s)
+        self.given_to_s = self.clock.monotonic_at(given_to_s, now_s)
         if self._closing_since_s is not None:
-            is_done = self._timeline.given_to_s(settled_s) >= self._spans[-1][1] - REACTION_S
+            is_done = given_to_s >= self._spans[-1][1] - REACTION_S
+            is_done &= self._outputs.holds_the_air or now_s - self._closing_since_s > PARTNERS_LAST_WORDS_S
             if is_done or now_s - self._closing_since_s > LONGEST_CLOSING_S:
                 self._closing_since_s = None
-                self._outputs.release(READING_S * self._aired_while_closing)
+                self._outputs.release(READING_S * (self._aired_while_closing or not self._outputs.holds_the_air))
 
     def finish(self, reading_s: float, now_s: float) -> None:
         """The decoder has given all its words."""
@@ -167,9 +180,9 @@ class Desk:
             self._note("Off air: the box stopped.")
 
     def _follow_air(self, now_s: float) -> None:
-        if (self.air.is_on and bool(self._outputs.links)) == self.is_on_air:
+        if (self.air.is_on and self._outputs.can_air) == self.is_on_air:
             return
-        self.is_on_air = not self.is_on_air
+        self.is_on_air, self.is_practising = not self.is_on_air, False
         self._timeline.cut(self.clock.now_s)
         if self.is_on_air:
             self._spans.append((self.clock.now_s, math.inf))
@@ -186,6 +199,10 @@ class Desk:
 
     def _route(self, captions: Sequence[Caption], now_s: float) -> None:
         aired = []
+        if captions:
+            self.on_captions(
+                [replace(each, origin_s=self.clock.monotonic_at(each.origin_s, now_s)) for each in captions]
+            )
         for caption in captions:
             if any(_falls_within(caption, *span) for span in self._spans):
                 aired.append(replace(caption, origin_s=self.clock.monotonic_at(caption.origin_s, now_s)))

@@ -28,7 +28,7 @@ class Feed:
     def take(self, now_s: float, *, hungry: bool) -> list[Floats]:
         """The audio due by now. A pipe or a network that is ahead of the clock gives more only while the box
         is `hungry`, so it is slowed down, never dropped."""
-        keeps_own_time = self.kind != "file"
+        keeps_own_time = self.kind not in ("file", "none")
         if self._due_to_s is None or (keeps_own_time and self.is_starved):  # nothing is owed for a time with no audio
             self._due_to_s = now_s
         taken: list[Floats] = []

@@ -3,6 +3,7 @@
 from typing import Any
 
 from firmware.on_air.parts import Parts
+from firmware.team.floor import OWN
 from firmware.words.library import empty_topic
 
 STALLED_S = 2.0
@@ -15,16 +16,17 @@ def faults(box: Parts, no_audio_for_s: float, now_s: float) -> dict[str, str | N
     temperature_c, fastest = box.surroundings.temperature_c or 0, desk.settings.style.fastest_words_a_minute
     late_s = max([box.decoder.backlog_s, *(link.lateness_s(now_s) for link in box.outputs.links if not link.fault)])
     is_late = late_s > limits.longest_delay_s and box.feed.is_starved  # a pipe ahead of the clock is not late
-    uncaptioned = desk.is_on_air and desk.uncaptioned_speech_s > limits.uncaptioned_speech_s
+    uncaptioned = desk.is_on_air and box.team.holds_the_air and desk.uncaptioned_speech_s > limits.uncaptioned_speech_s
     found = {
         "audio": _audio_fault(box, no_audio_for_s),
         "decoder": box.decoder.fault,
         "captions": uncaptioned and "There is speech, but no captions. Check the language and the sound.",
         "delay": (is_late or box.decoder.backlog_s > limits.longest_delay_s)
         and f"Captions are {late_s:.0f} s late. Check the load and the inserter.",
-        **{f"inserter {link.name}": link.fault for link in box.outputs.links},
+        **{f"inserter {link.name}": link in box.outputs.in_use and link.fault for link in box.outputs.links},
         "gamepad": box.gamepad.fault,
         "headset": box.headset and box.headset.fault,
+        "partner": box.team.fault or (box.network and box.network.fault),
         "heat": temperature_c >= limits.hottest_c and f"The box is at {temperature_c:.0f} °C. Check its cooling.",
         "disk": box.keeper.fault,
         "clock": _clock_fault(box),
@@ -42,8 +44,12 @@ def faults(box: Parts, no_audio_for_s: float, now_s: float) -> dict[str, str | N
 def _audio_fault(box: Parts, no_audio_for_s: float) -> str | None:
     desk = box.desk
     if no_audio_for_s > STALLED_S:
-        return box.capture.why_silent if box.capture else f"No audio for {STALLED_S:g} s. Check its source."
-    if desk.muted or not desk.is_on_air or not box.capture:
+        return (
+            box.capture.why_silent
+            if box.capture and box.team.voice == OWN
+            else f"No audio for {STALLED_S:g} s. Check its source."
+        )
+    if desk.muted or not desk.is_on_air or not box.capture or box.team.voice != OWN:
         return None
     if box.feed.kind == "device" and desk.meter.dead_for_s > DEAD_S:
         return "The sound card gives only digital silence. Check the microphone."
@@ -68,7 +74,12 @@ def status(box: Parts) -> dict[str, Any]:
         "language": desk.language,
         "topic": desk.topic,
         "position": desk.position,
-        "respeaker": desk.settings.respeaker,
+        "respeaker": box.team.people[OWN].name,
+        "practising": desk.is_practising,
+        "holds_the_air": box.team.holds_the_air,
+        "team": box.team.status(),
+        "inserter": box.outputs.chosen,
+        "topics": desk.topics,
         "recording": recorded_voice(box) is not None,
         "level_dbfs": round(desk.meter.level_dbfs),
         "overruns": box.capture.overruns if box.capture else 0,
@@ -87,5 +98,7 @@ def status(box: Parts) -> dict[str, Any]:
 
 def recorded_voice(box: Parts) -> str | None:
     """The respeaker whose voice may be recorded at this moment."""
-    desk, name = box.desk, box.desk.settings.respeaker
-    return name if desk.is_on_air and not desk.muted and name in desk.settings.agreed_to_recording else None
+    person = box.team.people.get(box.team.voice)
+    is_heard = box.desk.is_on_air and not box.desk.muted and box.team.holds_the_air
+    is_programme = box.team.voice == OWN and box.team.own_is_programme
+    return person.name if person and person.may_be_recorded and is_heard and not is_programme else None

@@ -4,18 +4,21 @@ import logging
 import math
 import threading
 import time
+from collections.abc import Sequence
 
 import numpy as np
 
-from firmware.control import actions
-from firmware.control.pad_map import PadMap
-from firmware.errors import BoxError
+from decoder_core.live.words import Word
 from firmware.on_air import health
+from firmware.on_air.onlookers import Onlookers
+from firmware.on_air.orders import Orders
 from firmware.on_air.parts import Parts
-from firmware.outputs.link import Link
 from firmware.settings import LIVE
 from firmware.store.resume import Resume
 from firmware.supervision import systemd
+from firmware.team.floor import OWN
+from firmware.team.team import Person
+from firmware.team.voices import Voices
 from hw.inserter.errors import InserterError
 
 TURN_S = 0.1  # at the longest: audio, words and buttons all ring the bell
@@ -32,7 +35,8 @@ log = logging.getLogger(__name__)
 class LiveLoop:
     def __init__(self, box: Parts) -> None:
         self._box, self._loaded = box, box.desk.settings
-        self._pad_map = PadMap(self._loaded.gamepad, list(self._loaded.style.macros))
+        self.orders, self._onlookers, self._voices = Orders(box), Onlookers(box), Voices()
+        self._seat_respeaker()
         self._audio_at_s = box.clock.monotonic() + health.STALLED_S * bool(box.capture)  # a device needs time to open
         self._reviewed_at_s = -math.inf
         self._is_flushed = False
@@ -40,7 +44,7 @@ class LiveLoop:
     def run(self, stop: threading.Event) -> None:
         """Return when the audio has ended or `stop` is set, and all that was heard has gone out."""
         box = self._box
-        while not (box.feed.ended or stop.is_set()):
+        while not (box.feed.ended or stop.is_set() or self.orders.wants_restart):
             self.turn()
         systemd.notify("STOPPING=1")
         box.decoder.flush()
@@ -56,51 +60,52 @@ class LiveLoop:
         box, desk = self._box, self._box.desk
         box.bell.silence()
         now_s = box.clock.monotonic()
+        box.team.now_s = now_s
+        self.orders.hear_partners(now_s)
         if listening:
             self._listen(now_s)
-            self._obey(now_s)
-        desk.advance([], box.decoder.settled_s, now_s)
+            self.orders.obey(now_s)
+        self._advance([], now_s)
+        self._onlookers.each_turn(console_listens=self.orders.console_listens)
         box.decoder.language, box.decoder.topic = desk.language, desk.topic
-        if words := box.decoder.exchange(FILE_TURN_S if box.feed.kind == "file" else TURN_S, box.bell.descriptor):
-            desk.advance(words, box.decoder.settled_s, box.clock.monotonic())
+        if words := box.decoder.exchange(
+            FILE_TURN_S if box.feed.kind in ("file", "none") else TURN_S, box.bell.descriptor
+        ):
+            self._advance(words, box.clock.monotonic())
         if now_s - self._reviewed_at_s >= REVIEW_EVERY_S:
             self._reviewed_at_s = now_s
             self._review(now_s)
         self._beat(now_s)
 
     def _listen(self, now_s: float) -> None:
-        box = self._box
-        if blocks := box.feed.take(now_s, hungry=box.decoder.is_idle and box.outputs.has_room):
-            samples = box.desk.hear(np.concatenate(blocks), now_s)
+        box, team = self._box, self._box.team
+        blocks = box.feed.take(now_s, hungry=box.decoder.is_idle and box.outputs.has_room)
+        own, voice = np.concatenate([np.zeros(0, np.float32), *blocks]), self._voices.current
+        self._onlookers.share_programme(own, console_listens=self.orders.console_listens)
+        is_a_person = voice != OWN or not team.own_is_programme
+        samples = self._voices.choose(
+            {OWN: own} | self.orders.browser_audio(), team.voice, now_s, is_a_person=is_a_person
+        )
+        if len(samples):
+            samples = box.desk.hear(samples, now_s)
             box.decoder.add(samples)
-            if respeaker := health.recorded_voice(box):
+            if voice == team.voice and (respeaker := health.recorded_voice(box)):
                 box.keeper.recorder.add(respeaker, samples, now_s)
             self._audio_at_s, self._is_flushed = now_s, False
-        elif not box.feed.is_starved:
+        elif voice == OWN and not box.feed.is_starved:
             self._audio_at_s = now_s
         elif not self._is_flushed and now_s - self._audio_at_s > health.STALLED_S:
             box.decoder.flush()
             self._is_flushed = True
 
-    def _obey(self, now_s: float) -> None:
-        box = self._box
-        if box.panel:
-            box.desk.follow(box.panel.contacts(now_s))
-        for press in box.gamepad.take():
-            if action := self._pad_map.action(*press):
-                try:
-                    box.desk.act(action, "gamepad", now_s)
-                    box.gamepad.pads.rumble("muted" if action.startswith("mute") and box.desk.muted else "done")
-                except BoxError:
-                    box.gamepad.pads.rumble("refused")
-        for action, reply in box.control.take() if box.control else []:
-            try:
-                if action is not None:
-                    box.desk.act(actions.check(action), "command", now_s)
-                    box.desk.advance([], box.decoder.settled_s, now_s)
-                reply.set_result(health.status(box))
-            except (ValueError, BoxError) as error:
-                reply.set_result({"refused": str(error)})
+    def _advance(self, words: Sequence[Word], now_s: float) -> None:
+        desk = self._box.desk
+        desk.advance(words, self._box.decoder.settled_s, now_s)
+        self._box.team.advance(desk.given_to_s, now_s, is_on_air=desk.is_on_air, muted=desk.muted)
+
+    def _seat_respeaker(self) -> None:
+        settings = self._box.desk.settings
+        self._box.team.seat(OWN, Person(settings.respeaker, settings.respeaker in settings.agreed_to_recording))
 
     def _review(self, now_s: float) -> None:
         box, desk = self._box, self._box.desk
@@ -110,7 +115,8 @@ class LiveLoop:
         if (unix_s := box.clock.trusted_unix_s()) is not None:
             desk.follow_schedule(unix_s, now_s)
         box.alarms.update(health.faults(box, now_s - self._audio_at_s, now_s), now_s)
-        box.keeper.log.respeaker = desk.settings.respeaker
+        box.outputs.reserved = box.network.reserved if box.network else ()
+        self._onlookers.review()
         if box.control:  # or another box has this home
             box.keeper.state = desk.state
         if box.outputs.guardian:
@@ -136,7 +142,9 @@ class LiveLoop:
         box, before, self._loaded = self._box, self._loaded, self._box.surroundings.settings
         changed = [name for name, value in self._loaded if value != getattr(before, name)]
         box.desk.adopt(box.desk.settings.model_copy(update={name: getattr(self._loaded, name) for name in LIVE}))
-        self._pad_map = PadMap(self._loaded.gamepad, list(self._loaded.style.macros))
+        self.orders.follow_settings()
+        if {"respeaker", "agreed_to_recording"} & {*changed}:
+            self._seat_respeaker()
         box.clock.has_battery = self._loaded.schedule.clock_has_battery
         changed += ["gamepad.layout"] * (self._loaded.gamepad.layout != before.gamepad.layout)
         if adopted := [name for name in changed if name in LIVE]:
@@ -145,7 +153,7 @@ class LiveLoop:
             log.warning("These settings change at the next start: %s.", ", ".join(later))
 
     def _await_release(self) -> None:
-        lost_since: dict[Link, float] = {}
+        lost_since: dict[object, float] = {}
         while waiting := [link for link in self._box.outputs.links if link.is_busy]:
             now_s = time.monotonic()
             lost_since = {link: now_s for link in waiting if link.fault and not link.is_live} | lost_since

@@ -7,6 +7,7 @@ from firmware.audio.capture import Capture
 from firmware.audio.headset import Headset
 from firmware.control.gamepad import GamepadReader
 from firmware.control.socket import ControlServer
+from firmware.on_air.console_link import ConsoleLink
 from firmware.on_air.decoder_process import DecoderProcess
 from firmware.on_air.desk import Desk
 from firmware.on_air.feed import Feed
@@ -15,6 +16,8 @@ from firmware.store.keeper import Keeper
 from firmware.supervision.alarms import Alarms
 from firmware.supervision.clock import Clock
 from firmware.supervision.surroundings import Surroundings
+from firmware.team.network import Network
+from firmware.team.team import Team
 from hw.panel.driver import Panel
 
 
@@ -48,3 +51,6 @@ class Parts:
     headset: Headset | None
     panel: Panel | None
     control: ControlServer | None
+    team: Team
+    network: Network | None
+    console: ConsoleLink | None

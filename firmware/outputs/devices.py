@@ -9,7 +9,7 @@ from typing import Literal, Protocol
 from firmware.captions.codes import field_of
 from firmware.captions.dtvcc import Dtvcc
 from firmware.captions.plain_rows import PlainRows
-from firmware.outputs.settings import PACKET_FORMATS, OutputSettings
+from firmware.outputs.settings import PACKET_FORMATS, SCREENS, OutputSettings
 from hw.inserter.driver import SETTLE_S, Inserter
 from hw.inserter.errors import InserterError
 from hw.inserter.monitor import Monitor
@@ -48,6 +48,8 @@ class Device(Protocol):
 
 
 def open_device(settings: OutputSettings, *, answers: bool = False) -> Device:
+    if settings.inserter == SCREENS:
+        return NoDevice()
     return PacketDevice(settings) if settings.protocol in PACKET_FORMATS else ControlADevice(settings, answers)
 
 
@@ -154,6 +156,26 @@ class ControlADevice:
             with suppress(InserterError):
                 self._monitor.close()
             self._monitor = None
+
+
+class NoDevice:
+    """For screens, which are shown the bytes that an inserter would have been sent."""
+
+    answers, is_silent, is_holding, needs_every_frame, trouble = True, False, False, False, None
+
+    def take(self) -> None: ...
+    def frame(self, data: bytes) -> None: ...
+    def release(self) -> None: ...
+    def watch(self) -> None: ...
+    def probe(self) -> None: ...
+    def close(self) -> None: ...
+
+    def is_ready(self) -> bool:
+        return True
+
+    @property
+    def proofs(self) -> dict[Proof, float]:
+        return {}
 
 
 class PacketDevice:

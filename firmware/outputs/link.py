@@ -46,6 +46,8 @@ class Link:
     ) -> None:
         """`left_taken` says that an earlier run ended without releasing it."""
         self.name, self._settings, self._witness, self._note_taken = settings.inserter, settings, witness, note_taken
+        self.channel = settings.captions.channel
+        self.on_pairs: Callable[[bytes], None] | None = None  # it must not wait
         self._captioner = Captioner(settings.captions)
         self._lock, self._wake = threading.Lock(), threading.Event()
         self._wanted = self._closing = self._has_answered = False
@@ -197,6 +199,8 @@ class Link:
         device.frame(data)
         if data:
             self.last_sent_s = now
+            if self.on_pairs:
+                self.on_pairs(data)
         self._witness.sent(self.name, finished, now)
 
     def _start_afresh(self, since_s: float) -> None:

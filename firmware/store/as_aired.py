@@ -28,14 +28,13 @@ class AsAired:
         # Rows by monotonic time, which no change of the clock disturbs.
         self._unproved: deque[tuple[str, float, int]] = deque(maxlen=MOST_UNSAVED)
         self._undated: deque[tuple[str, float, int]] = deque(maxlen=MOST_UNSAVED)
-        self.respeaker: str | None = None
 
     def sent(self, output: str, captions: Iterable[Caption], at_s: float) -> None:
-        self._added += [partial(self._add_caption, output, each, at_s, self.respeaker, "sent") for each in captions]
+        self._added += [partial(self._add_caption, output, each, at_s, "sent") for each in captions]
 
     def dropped(self, output: str, captions: Iterable[Caption]) -> None:
         now_s = self._clock.monotonic()
-        self._added += [partial(self._add_caption, output, each, now_s, self.respeaker, "dropped") for each in captions]
+        self._added += [partial(self._add_caption, output, each, now_s, "dropped") for each in captions]
 
     def proved(self, output: str, proof: Proof, from_s: float, to_s: float) -> None:
         self._added.append(partial(self._prove, output, proof, from_s, to_s))
@@ -85,16 +84,16 @@ class AsAired:
         output: str,
         caption: Caption,
         at_s: float,
-        respeaker: str | None,
         outcome: str,
         connection: sqlite3.Connection,
     ) -> None:
         what = caption.content
         if isinstance(what, Edit):
-            said = {"kind": what.value, "text": ""}
+            said: dict[str, object] = {"kind": what.value, "text": ""}
         else:
             said = {"kind": "continuation" if what.continues else "word", "text": what.text, "language": what.language}
-        how = {"output": output, "source": caption.source, "respeaker": respeaker, "outcome": outcome}
+            said |= {"confidence": round(what.confidence, 3), "length_s": round(what.end - what.start, 3)}
+        how = {"output": output, "source": caption.source, "respeaker": caption.respeaker, "outcome": outcome}
         row = self._insert("aired", at_s, {**said, **how, "delay_s": round(at_s - caption.origin_s, 3)}, connection)
         if outcome == "sent":
             self._unproved.append((output, at_s, row))

@@ -31,7 +31,12 @@ MIGRATIONS = [
         respeaker TEXT NOT NULL,
         file TEXT NOT NULL
     );
+    """,
     """
+    ALTER TABLE aired ADD COLUMN confidence REAL;
+    ALTER TABLE aired ADD COLUMN length_s REAL;   -- of the word as it was spoken
+    CREATE INDEX recordings_by_time ON recordings (at);
+    """,
 ]
 
 
@@ -43,6 +48,7 @@ def open_for_writing(path: Path, migrations: Sequence[str] = MIGRATIONS) -> sqli
         version = version_of(connection, path, migrations)
         connection.execute("PRAGMA journal_mode = WAL")
         connection.execute("PRAGMA synchronous = FULL")  # a commit survives a pulled plug
+        connection.execute("PRAGMA secure_delete = ON")  # what is erased leaves no copy in a free page
         for number, script in enumerate(migrations[version:], version + 1):
             connection.executescript(f"BEGIN; {script} PRAGMA user_version = {number}; COMMIT;")
     except BaseException:

@@ -24,7 +24,9 @@ def rows_between(connection: sqlite3.Connection, start: float, end: float, zone:
         "recordings": "at, clock_trusted, 'recording' AS kind, file AS text, respeaker",
     }
     found = [
-        connection.execute(f"SELECT {columns} FROM {table} WHERE at >= ? AND at < ? ORDER BY at, id", [start, end])
+        connection.execute(
+            f"SELECT {columns} FROM {table} WHERE at >= ? AND at < ? AND kind != 'erased' ORDER BY at, id", [start, end]
+        )
         for table, columns in selections.items()
     ]
     for row in merge(*found, key=lambda row: row["at"]):

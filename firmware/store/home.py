@@ -7,6 +7,7 @@ from firmware.errors import BoxError
 
 LOG, RECORDINGS, TAKEN, RESUME = "as-aired.sqlite3", "recordings", "taken", "resume.json"
 WORDS, TOPICS = "words.sqlite3", "topics"
+SETTINGS, CONSOLE, PARTNERS, CERTIFICATE = "settings.toml", "console.sqlite3", "partners.json", "certificate.pem"
 
 
 def home() -> Path:

@@ -7,9 +7,8 @@ from collections import deque
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-import numpy as np
-
 from decoder_core.network.sizes import SAMPLE_RATE_HZ, Floats
+from firmware.audio.pcm import bytes_of
 from firmware.store.as_aired import AsAired
 
 LONGEST_FILE_S = 300
@@ -57,7 +56,7 @@ class Recorder:
             self._file.setparams((1, 2, SAMPLE_RATE_HZ, 0, "NONE", ""))
             self._log.recording(path.name, respeaker, at_s - len(samples) / SAMPLE_RATE_HZ)
         self._respeaker, self._heard_to_s = respeaker, at_s
-        self._file.writeframes(np.rint(samples.clip(-1, 1) * 32767).astype("<i2").tobytes())  # and its header
+        self._file.writeframes(bytes_of(samples))  # and its header
 
     def _files(self) -> list[Path]:
         """Oldest first. They are numbered, since the clock may be wrong."""

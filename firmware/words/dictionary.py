@@ -15,6 +15,7 @@ from firmware.store.database import open_for_writing
 from firmware.store.home import WORDS, made_home
 from firmware.words.fields import MOST_FORMS, fields_of
 from firmware.words.list_file import MOST_ENTRIES
+from firmware.words.names import chosen_topic, topic_list
 
 MIGRATIONS = [
     """
@@ -73,7 +74,6 @@ def opened(home: Path, *, to_change: bool = False) -> Iterator["Dictionary"]:
             connection = sqlite3.connect(":memory:")
             connection.executescript("".join(MIGRATIONS))
         with closing(connection), connection:
-            connection.execute("PRAGMA secure_delete = ON")
             connection.execute("PRAGMA busy_timeout = 60000")
             connection.execute("BEGIN IMMEDIATE" if to_change else "BEGIN")
             yield Dictionary(connection)
@@ -112,6 +112,19 @@ class Dictionary:
         )
         for topic in entry.topics:
             self.add_topic(topic)
+
+    def activate(self, written: str) -> None:
+        """A person has asked for this very entry, in this very case."""
+        self._connection.execute(
+            "UPDATE entries SET written = ?, status = 'active' WHERE key = ?", [written, written.lower()]
+        )
+
+    def check_topics(self, names: Iterable[str]) -> None:
+        try:
+            for name in names:
+                chosen_topic(name, topic_list(self.topics()))
+        except ValueError as error:
+            raise BoxError(f"Cannot do that: {error}.") from error
 
     def remove(self, written: str) -> None:
         self._connection.execute("DELETE FROM entries WHERE key = ?", [written.lower()])
@@ -163,18 +176,20 @@ class Dictionary:
 
 
 def merged(old: Entry, new: Entry) -> Entry:
-    """An entry of every topic stays so. A proposal changes nothing that a person has decided."""
+    """A proposal changes nothing that a person has decided, and no list undoes a rejection."""
     if new.status == "proposed":
         new = old._replace(topics=new.topics, word_class=old.word_class or new.word_class, seen=new.seen)
     return Entry(
-        new.written,
+        old.written if new.written.isupper() else new.written,
         tuple(dict.fromkeys(old.sounds_like + new.sounds_like))[-MOST_FORMS:],
         new.pronunciation or old.pronunciation,
         new.language or old.language,
-        tuple(dict.fromkeys(old.topics + new.topics)) if old.topics and new.topics else (),
+        tuple(dict.fromkeys(old.topics + new.topics))
+        if old.topics and (new.topics or old.status != "proposed")
+        else (),
         new.word_class or old.word_class,
         old.origin,
-        new.status,
+        old.status if old.status == "rejected" else new.status,
         old.added,
         new.seen or old.seen,
     )

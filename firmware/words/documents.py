@@ -81,7 +81,7 @@ def _pdf(content: bytes, path: Path) -> str:
 def _html(content: bytes, path: Path) -> str:
     import lxml.html
 
-    declares = re.search(rb"(?i)charset|encoding", content[:4096])
+    declares = re.search(rb"(?i)<meta[^>]{0,200}charset|<\?xml[^>]{0,99}encoding", content[:4096])
     page = lxml.html.document_fromstring(content if declares else decoded(content, path))
     for element in page.iter():
         element.text, element.tail = (re.sub(r"\s+", " ", text or "") for text in (element.text, element.tail))

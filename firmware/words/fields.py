@@ -11,6 +11,7 @@ from decoder_core.adapter.adapter import Language
 from decoder_core.words.entry import Entry, Status
 from decoder_core.words.sounds import sound_of_ipa
 from decoder_core.words.spelling import WORD, tidy, unaccented
+from firmware.errors import BoxError
 from firmware.words.names import topic_name
 
 LONGEST_ENTRY = 80
@@ -29,7 +30,18 @@ Choice = TypeVar("Choice")
 
 def entry_of(fields: Mapping[str, str]) -> Entry:
     """The keys are among Entry's own."""
+    if (said := fields.get("pronunciation", "").strip()) and not re.search(r"^[/[]|[\u0250-\u02ff]", said):
+        # It is an ordinary spelling, whatever its column is called.
+        fields = {**fields, "pronunciation": "", "sounds_like": f"{fields.get('sounds_like', '')}|{said}"}
     return Entry(**{name: _READERS[name](text) for name, text in fields.items() if text.strip() or name == "written"})
+
+
+def checked(fields: Mapping[str, str]) -> Entry:
+    """For fields that a user has just typed."""
+    try:
+        return entry_of(fields)
+    except ValueError as error:
+        raise BoxError(f"Cannot use that: {error}.") from error
 
 
 def fields_of(entry: Entry) -> list[str]:
@@ -42,8 +54,8 @@ def phrase(text: str) -> str:
         raise ValueError(f"'{text[:30]}...' is too long; give up to {MOST_WORDS} words and {LONGEST_ENTRY} characters")
     if not text.isprintable() or "\ufffd" in text or re.search("Ã[\xa0-\xbf]|â€", text):
         raise ValueError(f"{text!a} has damaged characters; type it again")
-    if text.startswith(("# ", "sep=", "=")):
-        raise ValueError(f"'{text}' is a comment or a formula; give a word or a name")
+    if re.search(r"^(?:# +\D|sep=|=)|</?\w+>|&\w+;", text):
+        raise ValueError(f"'{text}' is a comment, a formula or markup; give a word or a name")
     if not re.search(r"[^\W\d_]", text):
         raise ValueError(f"'{text}' has no letters; give a word or a name")
     return text
@@ -68,7 +80,7 @@ def _one_of(choices: Mapping[Choice, str], text: str) -> Choice:
     for choice, spellings in choices.items():
         if word in spellings.split():
             return choice
-    raise ValueError(f"{text[:30]!r} is not one of {', '.join(map(str, choices))}")
+    raise ValueError(f"{text[:30]!r} is not one of {', '.join(map(str, choices))}; mend it, or rename its column")
 
 
 @lru_cache(1000)

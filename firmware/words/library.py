@@ -53,11 +53,6 @@ def is_active(topic: str | None, entry: Entry) -> bool:
     return not entry.topics or covers(entry.topics, topic)
 
 
-def with_starter(entries: Sequence[Entry], language: Language) -> list[Entry]:
-    rejected = {entry.written.lower() for entry in entries if entry.status == "rejected"}
-    return [*entries, *(entry for entry in starter.entries(language) if entry.written.lower() not in rejected)]
-
-
 def own_entries(home: Path, words_file: Path | None) -> tuple[list[Entry], list[str]]:
     """The file's and the dictionary's, and the topics that they name."""
     listed = read_list(words_file) if words_file else []
@@ -128,7 +123,7 @@ class Library:
     ) -> None:
         fault = None
         for language in languages:
-            words = WordList(with_starter(entries, language), language, pronouncer, self._lists.get(language))
+            words = WordList([*entries, *starter.entries(language)], language, pronouncer, self._lists.get(language))
             self._lists[language] = words
             for topic in topics:
                 model = None

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from decoder_core.words.entry import Entry
-from decoder_core.words.spelling import unaccented
+from decoder_core.words.spelling import LONGEST_ACRONYM, as_a_name, unaccented
 from firmware.errors import BoxError
 from firmware.spreadsheet import csv_lines, never_run, typed
 from firmware.text_files import decoded, read_bytes
@@ -22,7 +22,7 @@ SEPARATORS = "\t;,|"
 _HEADINGS = {
     "written": "word, written, written form, phrase, entry, term, text, spelling, name, full name, player, mot, "
     "forme écrite, expression, terme, texte, graphie, nom, nom complet, joueur, last name, surname, family name, "
-    "nom de famille, word or phrase",
+    "nom de famille, word or phrase, player name, nom du joueur, last, député, member, guest, invité",
     "sounds_like": "sounds like, sounds like form, sound alike, spoken, spoken form, said as, se prononce, se dit, "
     "sonne comme, forme parlée, forme orale",
     "pronunciation": "pronunciation, ipa, phonemes, prononciation, api",
@@ -33,9 +33,8 @@ _HEADINGS = {
     "status": "status, statut, état",
     "added": "added, date added, ajouté",
     "seen": "seen, last seen, vu",
-    "first_name": "first name, given name, prénom",
+    "first_name": "first, first name, given name, prénom",
 }
-_WITHOUT_HEADER = ("written", "sounds_like", "topics", "word_class")
 Row = tuple[int, list[str]]  # with its line
 
 
@@ -61,11 +60,34 @@ def parse_list(text: str, name: str) -> list[Entry]:
         raise BoxError(f"{name} is not CSV ({error}). Check that each quotation mark is closed.") from error
     if len(entries) > MOST_ENTRIES:
         raise BoxError(f"{name} has over {MOST_ENTRIES:,} entries. Keep those that may be spoken.")
-    return entries
+    return entries if "status" in columns else _recased(entries)
+
+
+def _recased(entries: list[Entry]) -> list[Entry]:
+    """A roster in capitals says nothing of how its names are written. One entry in capitals does."""
+    shouted = [
+        entry
+        for entry in entries
+        if any(word.isupper() and len(word) > LONGEST_ACRONYM for word in entry.written.split())
+    ]
+    if 2 * len(shouted) < len(entries) or not any(" " in entry.written for entry in shouted):
+        return entries
+
+    def recased(written: str) -> str:
+        is_name = " " in written or len(written) > LONGEST_ACRONYM
+        return " ".join(as_a_name(word) if is_name and word.isupper() else word for word in written.split())
+
+    return [entry._replace(written=recased(entry.written)) for entry in entries]
 
 
 def spreadsheet(entries: Iterable[Entry]) -> Iterator[str]:
-    return csv_lines([_HEADINGS[field].split(",")[0] for field in Entry._fields], map(fields_of, entries))
+    return csv_lines(
+        [_HEADINGS[field].split(",")[0] for field in Entry._fields],
+        (
+            fields_of(entry._replace(pronunciation=entry.pronunciation and f"/{entry.pronunciation}/"))
+            for entry in entries
+        ),
+    )
 
 
 def plain_lines(entries: Iterable[Entry]) -> Iterator[str]:
@@ -79,7 +101,7 @@ def plain_lines(entries: Iterable[Entry]) -> Iterator[str]:
 
 def _table(text: str, name: str) -> tuple[Sequence[str | None], Iterator[Row]]:
     """The field of each column, and the rows under the header."""
-    headers = [header for separator in SEPARATORS if (header := _header(text, separator))]
+    headers = [header for separator in SEPARATORS if (header := _header(text, separator, name))]
     if headers:
         _, line, separator, columns = max(headers, key=lambda header: (header[0], -header[1], len(header[3])))
         separator = separator if len(columns) > 1 else "\0"
@@ -88,38 +110,45 @@ def _table(text: str, name: str) -> tuple[Sequence[str | None], Iterator[Row]]:
                 f"{name}, line {line}: two columns are the '{_HEADINGS[twice[0]].split(',')[0]}'. Rename one."
             )
         return columns, (row for row in _rows(text, separator) if row[0] > line)
+    # "Cole,Caufield" may be one name, two names, or a name and its sound.
     for separator in (each for each in SEPARATORS if each in text):
-        parted = [line for line, cells in _rows(text, separator, strict=False) if len(cells) > 1]
-        lines = text.split("\n") if separator == "," else []
-        # "Roy, Patrick" may be one name, two names, or a name and its sound.
-        if unclear := next((line for line in parted if lines and re.match(r'[^,"]*, +[^\s,]', lines[line - 1])), None):
+        parted = [(line, cells) for line, cells in _rows(text, separator, strict=False) if len(cells) > 1]
+        if unclear := next((line for line, cells in parted if any(map(str.strip, cells[1:]))), None):
             raise BoxError(
-                f"{name}, line {unclear}: that comma may part two entries or two columns. Put one entry on each "
-                "line, add a header such as 'word,sounds like', or put the entry in quotation marks."
+                f"{name}, line {unclear}: it has several cells, and no header names a 'word' column. Put one entry on "
+                "each line, add a header such as 'word,sounds like', or put the entry in quotation marks."
             )
         if parted:
-            return _WITHOUT_HEADER, _rows(text, separator)
-    return _WITHOUT_HEADER[:1], _rows(text, "\0")
+            return ["written"], _rows(text, separator)
+    return ["written"], _rows(text, "\0")
 
 
-def _header(text: str, separator: str) -> tuple[int, int, str, list[str | None]] | None:
-    """A title may stand above it. A lone heading counts only first or after an empty row, since it may be an entry."""
-    found, previous = [], 0
+def _header(text: str, separator: str, name: str) -> tuple[int, int, str, list[str | None]] | None:
+    """A title may stand above it."""
+    found, previous, widest = [], 0, 0
     for number, (line, cells) in enumerate(islice(_rows(text, separator, strict=False), HEADER_WITHIN_ROWS)):
         columns = [_FIELD_OF.get(_heading(cell)) for cell in cells]
-        known, before, previous = len(set(columns) - {None}), previous, line
-        is_class = "written" in columns[3:4]  # PLAYER, in a list with no header
-        is_first = (number == 0 or line > before + 1) and not is_class
-        if "written" in columns and (known > 1 or is_first):
+        known, width = len(set(columns) - {None}), sum(bool(cell.strip()) for cell in cells)
+        is_class = "written" in columns[3:4] and cells[3].isupper() and not cells[0].isupper()  # PLAYER
+        if "written" in columns and (known > 1 or ((number == 0 or width > max(widest, 1)) and not is_class)):
             found.append((known, line, separator, columns))
+        elif columns == ["written"] and line > previous + 1 and not found:
+            raise BoxError(f"{name}, line {line}: that may be a heading or an entry. Delete it, or what is above it.")
+        previous, widest = line, max(widest, width)
     return max(found, key=lambda header: header[0], default=None)
 
 
 def _rows(text: str, separator: str, *, strict: bool = True) -> Iterator[Row]:
     reader = csv.reader(io.StringIO(text), delimiter=separator, strict=strict, skipinitialspace=True)
     for cells in reader:
-        if any(map(str.strip, cells)) and not cells[0].lstrip().startswith(("# ", "sep=")):
+        if any(map(str.strip, cells)) and not re.match(r"# +[^\d\s]|sep=", cells[0]):
             yield reader.line_num, cells
+
+
+def _repeats_header(columns: Sequence[str | None], cells: Sequence[str]) -> bool:
+    return len(cells) == len(columns) > 1 and all(
+        _FIELD_OF.get(_heading(cell)) == field for cell, field in zip(cells, columns, strict=True)
+    )
 
 
 def _entries(columns: Sequence[str | None], rows: Iterable[Row], name: str) -> Iterator[Entry]:
@@ -128,6 +157,9 @@ def _entries(columns: Sequence[str | None], rows: Iterable[Row], name: str) -> I
         for field, cell in zip(columns, cells, strict=False):
             if field:
                 fields[field] = f"{fields[field]}|{typed(cell)}" if fields[field] else typed(cell)
+        is_section = not any(map(str.strip, fields.values())) and sum(bool(cell.strip()) for cell in cells) == 1
+        if is_section or _repeats_header(columns, cells):
+            continue
         if "first_name" in fields:
             fields["written"] = f"{fields.pop('first_name')} {fields['written']}"
         try:

@@ -1,4 +1,4 @@
-"""The names of topics. People write them in any case, and the built-in ones in either language."""
+"""The names of topics. People write them in any case, with or without accents, and the built-in ones in either language."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -24,10 +24,10 @@ RESERVED = ("next", "all")
 
 
 def topic_name(text: str) -> str:
-    name = "-".join(tidy(text).lower().split())
+    name = "-".join(unaccented(tidy(text)).lower().split())
     if not re.fullmatch(r"\w[\w'-]{0,39}", name) or name in RESERVED:
         raise ValueError("a topic's name is up to 40 letters, digits, spaces and hyphens, and is not 'next' or 'all'")
-    return _ALIASES.get(unaccented(name), name)
+    return _ALIASES.get(name, name)
 
 
 def covers(names: Iterable[str], topic: str) -> bool:

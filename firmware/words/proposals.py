@@ -8,7 +8,7 @@ from decoder_core.adapter.adapter import Language
 from decoder_core.words.entry import Entry
 from decoder_core.words.general import RARE, UNKNOWN, general_score
 from decoder_core.words.scores import DECADE
-from decoder_core.words.spelling import ELISION, LONGEST_ACRONYM, unaccented, words_of
+from decoder_core.words.spelling import ELISION, LONGEST_ACRONYM, as_a_name, unaccented, words_of
 
 MOST_PROPOSED = 2000  # the commonest
 MOST_WORDS = 4
@@ -31,7 +31,7 @@ def proposed(text: str, language: Language) -> list[Entry]:
     names += {word: count for word, count in unknown.items() if count > 1 and general_score(word, language) < UNKNOWN}
     parts = {part.lower() for name in names if " " in name for part in name.split()}
     kept = {name.lower(): name for name, _ in reversed(names.most_common()) if name.lower() not in parts}
-    return [Entry(name, language=_read_in(name, language)) for name in reversed(kept.values())][:MOST_PROPOSED]
+    return [Entry(name, language=read_in(name, language)) for name in reversed(kept.values())][:MOST_PROPOSED]
 
 
 def _bare(item: str) -> str:
@@ -72,7 +72,7 @@ def _names(run: list[str], opens: bool, ordinary: set[str], language: Language) 
 
 def _cased(word: str, *, always: bool) -> str:
     """Agendas write surnames in capitals."""
-    return word.title() if word.isupper() and (always or len(word) > LONGEST_ACRONYM) else word
+    return as_a_name(word) if word.isupper() and (always or len(word) > LONGEST_ACRONYM) else word
 
 
 def _is_sayable(word: str) -> bool:
@@ -81,7 +81,7 @@ def _is_sayable(word: str) -> bool:
     return bool(2 < len(plain) <= LONGEST_WORD and has_vowel and not re.search(r"(.)\1{3}|^[ivx]+e?$", plain))
 
 
-def _read_in(name: str, language: Language) -> Language | None:
+def read_in(name: str, language: Language) -> Language | None:
     """The other language, if the name is well commoner there."""
     other: Language = "en" if language == "fr" else "fr"
     gain = sum(general_score(word, other) - general_score(word, language) for word in words_of(name))

@@ -3,7 +3,7 @@
 import io
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import date
 from itertools import product
 from pathlib import Path
@@ -25,8 +25,9 @@ from firmware.words import starter
 from firmware.words.dictionary import Dictionary, Kind, Material, opened
 from firmware.words.documents import text_of
 from firmware.words.library import is_active
+from firmware.words.list_file import read_list
 from firmware.words.names import BUILT_IN, chosen_topic, covers, topic_list, topic_name
-from firmware.words.proposals import proposed
+from firmware.words.proposals import proposed, read_in
 from firmware.words.sound_cache import forget_sounds, remembering_pronouncer
 from firmware.words.topic_models import MOST_SCRIPT_CHARACTERS, classes, current_model, readapt, rebuild
 
@@ -42,12 +43,10 @@ class Teacher:
         self, home: Path, dictionary: Dictionary, name: str, language: Language, pronouncer: Pronouncer
     ) -> None:
         self._home, self._dictionary, self._language, self._pronouncer = home, dictionary, language, pronouncer
+        dictionary.check_topics([name])
         known = topic_list(dictionary.topics())
-        try:
-            self.first, self.name = chosen_topic(name, known), topic_name(name)
-        except ValueError as error:
-            raise BoxError(f"Cannot do that: {error}.") from error
-        self.topics = [self.name] if self.name in known else [topic for topic in known if covers([self.name], topic)]
+        self.first, self.name = chosen_topic(name, known), topic_name(name)
+        self.topics = [topic for topic in known if covers([self.name], topic)]
 
     def learn(self, paths: Sequence[Path], source: str) -> None:
         """A file's age is a date in its name, or else when it was saved."""
@@ -74,9 +73,13 @@ class Teacher:
         kept = arpa.lines_of(pruned(model, recipe.MOST_NGRAMS), [forms.get(word, word) for word in model.words])
         self._replace("arpa", path, "".join(kept))
 
-    def prepare(self, paths: Sequence[Path], word_class: str) -> list[Entry]:
+    def prepare(self, paths: Sequence[Path], word_class: str, origin: str = "script") -> list[Entry]:
         """Return the names that are new."""
-        texts = [(path, text_of(path)) for path in paths]
+        rosters = {path: names for path in paths if (names := _roster(path, is_one=bool(word_class)))}
+        texts = [
+            (path, "\n".join(each.written for each in rosters[path]) if path in rosters else text_of(path))
+            for path in paths
+        ]
         script = "\n".join(text for _, text in texts)
         if len(script) > MOST_SCRIPT_CHARACTERS:
             raise BoxError("That is too long for one programme. Give an archive to 'captionbox topic learn'.")
@@ -84,11 +87,17 @@ class Teacher:
         active = [entry for entry in [*stored, *starter.entries(self._language)] if is_active(self.first, entry)]
         covered = {words_of(part) for entry in active for part in [entry.written, *entry.written.split()]}
         covered |= {words_of(entry.written) for entry in stored if entry.status == "rejected"}
+        listed = [
+            each._replace(language=each.language or read_in(each.written, self._language))
+            for names in rosters.values()
+            for each in names
+        ]
+        prose = "\n".join(text for path, text in texts if path not in rosters)
         found = [
             entry._replace(
-                topics=(self.name,), word_class=word_class, origin="script", status="proposed", seen=date.today()
+                topics=(self.name,), word_class=word_class, origin=origin, status="proposed", seen=date.today()
             )
-            for entry in proposed(script, self._language)
+            for entry in [*listed, *proposed(prose, self._language)]
         ]
         new = [entry for entry in found if words_of(entry.written) not in covered]
         self._dictionary.add(
@@ -96,7 +105,7 @@ class Teacher:
         )
         for topic in self.topics:
             for path, text in texts:
-                self._add(topic, "script", path, text)
+                self._add(topic, "script", path, text, origin)
             readapt(self._home, self._dictionary, topic, self._language, self._pronouncer)
         return new
 
@@ -150,6 +159,14 @@ class Teacher:
         self._dictionary.add_material(Material(topic, self._language, kind, source, name, dated, text))
 
 
+def _roster(path: Path, *, is_one: bool) -> list[Entry]:
+    """A table with a column of names gives them all, however familiar."""
+    with suppress(BoxError):
+        if is_one and path.suffix.lower() in (".csv", ".tsv"):
+            return read_list(path)
+    return []
+
+
 @contextmanager
 def teaching(home: Path, name: str, language: Language, *, to_change: bool = True) -> Iterator[Teacher]:
     with opened(home, to_change=to_change) as dictionary, remembering_pronouncer(home) as pronouncer:
@@ -163,6 +180,18 @@ def remove_topic(home: Path, name: str) -> None:
         for language in LANGUAGES:
             Teacher(home, dictionary, name, language, pronouncer).forget(get_args(Kind), None)
         dictionary.remove_topic(name)
+
+
+def forget_origin(home: Path, origin: str) -> None:
+    """The entries and scripts that came from there, and their traces in the models."""
+    with opened(home, to_change=True) as dictionary, closing(Pronouncer()) as pronouncer:
+        for entry in dictionary.entries():
+            if entry.origin == origin:
+                dictionary.remove(entry.written)
+        for topic, language in dictionary.taught():
+            if dictionary.forget(topic, language, "script", origin):
+                readapt(home, dictionary, topic, language, pronouncer)
+    forget_sounds(home)
 
 
 def sizes(home: Path, languages: Sequence[Language]) -> Iterator[tuple[str, Language, int, int, int]]:

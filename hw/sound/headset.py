@@ -1,14 +1,17 @@
 """`python -m hw.sound.headset SETTINGS` plays the programme to the respeaker, and the tones named on standard input.
 
-It writes a byte to standard output twice a second, for as long as the sound flows.
+A line there that starts with = is a remote programme's 16 kHz samples, in base64. It writes a byte to standard output twice a second, for as long as the sound flows.
 """
 
+import base64
 import os
 import select
 import sys
 from contextlib import ExitStack
 from typing import Any
 
+import numpy as np
+import soxr
 from pydantic import BaseModel, Field
 
 from hw.sound.cards import channels_to_open, find, portaudio, run_driver
@@ -16,6 +19,7 @@ from hw.sound.monitor_mix import MonitorMix
 
 BLOCK_S = 0.02
 CHECK_EVERY_S = 0.5
+REMOTE_RATE_HZ = 16_000
 
 
 class HeadsetSettings(BaseModel, frozen=True, extra="forbid"):
@@ -53,12 +57,18 @@ def main(settings: HeadsetSettings) -> None:
                 streams.enter_context(
                     sounddevice.InputStream(device=programme["index"], channels=channels, callback=hear, **timing)
                 )
+            unfinished, resampler = b"", soxr.ResampleStream(REMOTE_RATE_HZ, rate_hz, 1, quality="LQ")
             while True:
                 if select.select([0], [], [], CHECK_EVERY_S)[0]:
-                    if not (tones := os.read(0, 4096)):
+                    if not (data := os.read(0, 65536)):
                         return
-                    for tone in tones.decode().split():
-                        mix.sound(tone)
+                    *lines, unfinished = (unfinished + data).split(b"\n")
+                    for line in lines:
+                        if line.startswith(b"="):
+                            remote = np.frombuffer(base64.b64decode(line[1:]), "<i2") / np.float32(32768)
+                            mix.hear_remote(resampler.resample_chunk(remote.astype(np.float32)))
+                        else:
+                            mix.sound(line.decode())
                 if len(flowed) == 1 + bool(programme):
                     flowed.clear()
                     os.write(1, b".")

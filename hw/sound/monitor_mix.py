@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 MOST_WAITING_BLOCKS = 3
 TONE_LEVEL = 0.15
 NOTE_S = 0.12
-TONES_HZ = {"alarm": [880, 660, 880, 660], "warning": [520], "clear": [660, 880]}
+TONES_HZ = {"alarm": [880, 660, 880, 660], "warning": [520], "clear": [660, 880], "cue": [990], "turn": [660, 830, 990]}
+REMOTE_LEAD_S = 0.15  # gathered before it plays, to ride out a network's jitter
+MOST_REMOTE_S = 0.6
 
 
 class MonitorMix:
@@ -20,11 +22,24 @@ class MonitorMix:
         self._rate_hz, self._volume = rate_hz, volume
         self._blocks: deque[NDArray[np.float32]] = deque(maxlen=MOST_WAITING_BLOCKS)
         self._tones: deque[NDArray[np.float32]] = deque(maxlen=4)
-        self._playing = np.zeros(0, np.float32)
+        self._playing = self._gathered = np.zeros(0, np.float32)
+        self._arrived: deque[NDArray[np.float32]] = deque(maxlen=100)
+        self._is_flowing = False
 
     def hear(self, block: NDArray[np.float32]) -> None:
         """As long as those that `play` is asked for."""
         self._blocks.append(block)
+
+    def hear_remote(self, samples: NDArray[np.float32]) -> None:
+        self._arrived.append(samples)
+
+    def _remote(self, length: int) -> NDArray[np.float32]:
+        waiting = np.concatenate([self._gathered, *(self._arrived.popleft() for _ in range(len(self._arrived)))])
+        lead = round(REMOTE_LEAD_S * self._rate_hz)
+        waiting = waiting[-lead:] if len(waiting) > MOST_REMOTE_S * self._rate_hz else waiting
+        self._is_flowing = len(waiting) >= (length if self._is_flowing else max(lead, length))
+        played, self._gathered = np.split(waiting, [length * self._is_flowing])
+        return np.asarray(played)
 
     def sound(self, tone: str) -> None:
         time_s = np.arange(round(NOTE_S * self._rate_hz)) / self._rate_hz
@@ -33,6 +48,8 @@ class MonitorMix:
 
     def play(self, length: int) -> NDArray[np.float32]:
         mixed = self._blocks.popleft() * np.float32(self._volume) if self._blocks else np.zeros(length, np.float32)
+        if (self._arrived or len(self._gathered)) and len(remote := self._remote(length)):
+            mixed += remote * np.float32(self._volume)
         if self._tones and not len(self._playing):
             self._playing = self._tones.popleft()
         tone, self._playing = self._playing[:length], self._playing[length:]

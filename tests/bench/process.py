@@ -5,7 +5,7 @@ import subprocess
 import time
 from dataclasses import dataclass
 
-ONE_THREAD = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,10 @@ def measure(*command):
     # GNU time stands between, because a child's peak memory otherwise starts at this process's own.
     started = time.monotonic()
     result = subprocess.run(
-        ["time", "--format", "%U %S %M", *map(str, command)], capture_output=True, text=True, env=ONE_THREAD
+        ["time", "--format", "%U %S %M", *map(str, command)],
+        capture_output=True,
+        text=True,
+        env=os.environ | ONE_THREAD,
     )
     if result.returncode:
         raise RuntimeError(result.stderr)

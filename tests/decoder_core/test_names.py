@@ -63,7 +63,7 @@ def hear(make_recogniser):
         ("fr", "Nous attendons le discours d'Ahidjo ce matin.", Entry("Ahidjo"), "d'Ahidjo"),
         ("fr", "Le but est marqué par Jackaille ce soir.", Entry("Xhekaj", ("Jacaille",)), "Xhekaj"),
         ("fr", "Le but est marqué par Jackaille ce soir.", Entry("Xhekaj", pronunciation="ʒakaj"), "Xhekaj"),
-        ("fr", "Le but est marqué par Naïte ce soir.", Entry("Knight", language="en"), "Knight"),
+        ("fr", "Le but est marqué par Slafkovski ce soir.", Entry("#20 Slafkovsky (A)"), "Slafkovsky"),
         ("en", "We are joined by Catherine this evening.", Entry("Kathryn"), "Kathryn"),
         ("en", "That is Barkov's second goal tonight.", Entry("Barkhov"), "Barkhov's"),
     ],
@@ -74,6 +74,13 @@ def test_a_listed_name_is_written_as_listed(hear, language, said, entry, written
     assert written not in plain
     assert written in biased.split()
     assert (biased.split()[:2], biased.split()[-1]) == (plain.split()[:2], plain.split()[-1])
+
+
+def test_a_name_is_read_in_its_own_language_too_and_a_rejected_part_is_left_out():
+    entries = [Entry("Corban Knight", language="en"), Entry("corban", status="rejected")]
+    words = WordList(entries, "fr", PRONOUNCER)
+    assert [term.written for term in words.terms] == ["Corban Knight", "Knight"]
+    assert "nait" in words.terms[1].sounds
 
 
 def test_a_word_of_the_topic_is_preferred_but_not_once_rejected(hear):
@@ -103,14 +110,14 @@ def test_a_list_draws_no_word_from_silence_or_noise(hear):
 
 
 def test_a_switch_holds_from_the_next_word_and_loses_none(hear):
-    once = synthetic("Le but est marqué par Slafkovski", "fr")
-    speech, hockey, weather = np.concatenate([once, once]), listing("fr", "Slafkovsky"), listing("fr", "Slafcofski")
+    once = synthetic("Le but est marqué par Slafkovski ce soir.", "fr")
+    speech, hockey, weather = np.concatenate([once, once]), listing("fr", "Slafkovsky"), listing("fr", "Slavkovsky")
 
     def switch(recogniser, at_s):
         recogniser.configure(hockey if at_s < len(once) / RATE else weather)
 
     names = [word.strip(".,") for word in hear(speech, "fr", hockey, switch).split() if word.startswith("Sla")]
-    assert names == ["Slafkovsky", "Slafcofski"]
+    assert names == ["Slafkovsky", "Slavkovsky"]
 
 
 def test_captions_go_on_and_say_so_when_espeak_hangs(make_recogniser):

@@ -16,7 +16,7 @@ def numbered_seconds(start, stop):
 
 
 class CountingRecogniser:
-    stock = Stock()
+    stock, guess = Stock(), ""
 
     def __init__(self, trap=None):
         """If the file `trap` exists when second 5 is heard, this process dies or hangs, as the file says."""

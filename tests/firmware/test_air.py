@@ -88,7 +88,7 @@ def test_the_clock_is_trusted_only_once_synchronised_and_then_carries_itself():
 
 @pytest.fixture
 def outputs():
-    return Mock(links=["one"])
+    return Mock(can_air=True, holds_the_air=True)
 
 
 def desk_of(outputs, **settings):

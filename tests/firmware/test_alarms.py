@@ -15,6 +15,7 @@ from firmware.supervision import senders as module
 from firmware.supervision.alarms import Alarms, Change
 from firmware.supervision.senders import senders
 from firmware.supervision.settings import AlarmSettings
+from firmware.words.library import Stock
 from tests.helpers import free_port, spoken, wait_until
 from tests.rig.webhook import Webhook
 from tests.speech import RATE
@@ -64,7 +65,11 @@ def healthy_box():
     desk = Desk(Settings(lang="fr", on_air=True), Resume(), outputs := Mock(links=[link := Mock(fault=None)]), print)
     desk.advance([], 0, 0)
     link.name, link.lateness_s = "port", lambda _: 0
-    well = {name: Mock(fault=None, backlog_s=0) for name in ("decoder", "gamepad", "headset", "keeper")}
+    well = {
+        name: Mock(fault=None, backlog_s=0, stock=Stock())
+        for name in ("decoder", "gamepad", "headset", "keeper", "network")
+    }
+    well["team"], outputs.in_use = Mock(fault=None, voice="own"), [link]
     surroundings = Mock(temperature_c=50, settings_fault=None)
     return Mock(desk=desk, outputs=outputs, surroundings=surroundings, clock=Mock(is_wrong=False), **well)
 

@@ -31,7 +31,7 @@ class OneOutput:
     """A link, without its thread and device."""
 
     def __init__(self, settings, log):
-        self.links, self.pairs, self._log = ["port"], [], log
+        self.can_air, self.holds_the_air, self.pairs, self._log = True, True, [], log
         self._captioner = Captioner(settings.captions)
         self.add, self.take, self.release = self._captioner.add, lambda: None, lambda _: None
 

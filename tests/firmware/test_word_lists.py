@@ -37,7 +37,7 @@ def read(tmp_path, content):
         "Cole Caufield,,\n,,\nLévis,,\nO'Ree,,\n",
         "# tonight, at home\nCole Caufield\nLévis\nO'Ree",
         "Word\nCole Caufield\nLévis\nO'Ree",
-        "Tonight's names\n\nNoms\nCole Caufield\nLévis\nO'Ree",
+        "Tonight\n\n# ,Player Name,Pos\nForwards,,\n22,Cole Caufield,AD\n# ,Player Name,Pos\n1,Lévis,G\n2,O'Ree,G",
         "No,Prénom,Nom,Position\n22,Cole,Caufield,AD\n1,,Lévis,G\n2,,O'Ree,G",
     ],
 )
@@ -54,7 +54,7 @@ def test_a_plain_list_is_the_same_however_it_was_saved(tmp_path, content):
         "Names, 2 January\t\t\n\t\t\nwritten\tsounds_like\ttopic\tclass\n"
         "Cole Caufield\tcol cofilde\thockey\tPLAYER\nLévis\t\tweather",
         'word, sounds like, topic, class\nCole Caufield, "col cofilde", hockey, PLAYER\nLévis, , weather, \n',
-        "Cole Caufield,col cofilde,hockey,PLAYER\nLévis,,weather\n",
+        "Nom;Prononciation;Sujet;Classe\nCole CAUFIELD;col cofilde;hockey;PLAYER\nLévis;;weather\n",
     ],
 )
 def test_a_spreadsheet_is_the_same_however_it_was_saved(tmp_path, content):
@@ -64,7 +64,11 @@ def test_a_spreadsheet_is_the_same_however_it_was_saved(tmp_path, content):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("Roy, Patrick\nLévis", "line 1: that comma may part"),
+        ("Roy, Patrick\nLévis", "line 1: it has several cells"),
+        ("Élu;Circonscription\nRoy;Lévis", "line 1: it has several cells"),
+        ("Roy,roi,hockey,PLAYER", "line 1: it has several cells"),
+        ("Roy\nLévis\n\nJoueur\nHutson", "line 4: that may be a heading or an entry"),
+        ("<b>Roy</b>", "markup"),
         ("word,topic\nRoy,hockey\nRoy,Patrick,hockey", "line 3: it has more cells"),
         ("word,topic\n,hockey", "line 2: '' has no letters"),
         ("Roy\n22", "line 2: '22' has no letters"),
@@ -132,7 +136,7 @@ def test_what_is_exported_is_imported_whole_and_runs_no_formula(listed):
 def test_an_entry_gains_what_is_added_and_a_proposal_overrules_nobody(home):
     with opened(home, to_change=True) as dictionary:
         assert dictionary.add([Entry("roy", ("roi",), topics=("a",)), Entry("Truc", status="rejected")]) == 2
-        assert dictionary.add([Entry("Roy", ("roua",), topics=("b",)), Entry("TRUC", status="proposed")]) == 0
+        assert dictionary.add([Entry("Roy", ("roua",), topics=("b",)), Entry("TRUC"), Entry("Roy")]) == 0
     with opened(home) as dictionary:
         assert dictionary.entries() == [
             Entry("Roy", ("roi", "roua"), topics=("a", "b"), added=date.today()),

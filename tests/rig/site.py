@@ -31,6 +31,7 @@ audio = "pulse:microphone.monitor"
 inserter = "{folder}/serial"
 protocol = "{make}"
 threads = 1
+console = "{console}"
 {extra}
 [panel]
 inputs = {{ on_air = 5, break = 6, lift = 13 }}
@@ -45,7 +46,8 @@ def room_noise(seconds):
 
 
 class Site:
-    def __init__(self, extra="", make="evertz"):
+    def __init__(self, extra="", make="evertz", console="off"):
+        self._console = console
         self._extra, self._make = extra, make
         self.process, self.lines, self.notices = None, [], []
 
@@ -77,7 +79,9 @@ class Site:
 
     def configure(self, extra):
         self.config.write_text(
-            SETTINGS.format(folder=self.folder, make=self._make, extra=extra, webhook=self.webhook.url)
+            SETTINGS.format(
+                folder=self.folder, make=self._make, extra=extra, console=self._console, webhook=self.webhook.url
+            )
         )
 
     def start(self, *flags, **environment):

@@ -1,0 +1,1 @@
+"""The web console: a program of its own, started by the box."""

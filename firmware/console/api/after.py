@@ -1,0 +1,125 @@
+"""Transcripts, their sound, corrections and export."""
+
+import asyncio
+import time
+from collections.abc import Iterator
+from typing import Self
+
+from aiohttp import web
+from pydantic import BaseModel, Field, model_validator
+
+from decoder_core.live.words import Word
+from decoder_core.words.spelling import tidy
+from firmware.console import events, transcript
+from firmware.console.box import Json
+from firmware.console.routes import Call, RefusalError, download, route
+from firmware.console.transcript import Spoken
+from firmware.errors import BoxError
+from firmware.store.console import console_store
+from firmware.transcripts.output import FORMATS
+from firmware.words.dictionary import opened
+from firmware.words.proposals import proposed
+
+LONGEST_SPAN_S = 24 * 3600
+LONGEST_SOUND_S = 120
+
+
+class Span(BaseModel, allow_inf_nan=False):
+    start: float
+    end: float
+    format: str = "txt"
+
+    @model_validator(mode="after")
+    def _is_short(self) -> Self:
+        if not 0 < self.end - self.start <= LONGEST_SPAN_S:
+            raise ValueError("give a span of up to 24 hours")
+        return self
+
+
+class Correction(BaseModel):
+    id: int = Field(ge=0, lt=1 << 62)
+    text: str | None = Field(max_length=200, pattern=r"^[^\x00-\x1f]*$")  # None takes the correction back
+
+
+@route("GET", "/api/programmes", "prepare")
+async def list_programmes(call: Call) -> list[Json]:
+    home, now = call.console.home, time.time()
+    named = [{"name": each.name, "start": each.started, "end": min(each.ends, now)} for each in events.recent(home)]
+    spans = [
+        {"name": "", "start": start, "end": end}
+        for start, end in await asyncio.to_thread(transcript.programmes, home, now)
+    ]
+    return sorted([*named, *spans], key=lambda each: -each["start"])
+
+
+@route("GET", "/api/transcript", "prepare")
+async def read_transcript(call: Call) -> Json:
+    span = call.query(Span)
+    return {
+        "columns": Spoken._fields,
+        "words": await asyncio.to_thread(transcript.words_between, call.console.home, span.start, span.end),
+    }
+
+
+@route("GET", "/api/transcript/export", "prepare")
+async def export_transcript(call: Call) -> web.Response:
+    span, console = call.query(Span), call.console
+    if not (write := FORMATS.get(f".{span.format}")):
+        raise BoxError(f"The formats are {', '.join(FORMATS)}.")
+
+    def content() -> bytes:
+        words = _corrected(transcript.words_between(console.home, span.start, span.end), span.start)
+        return "".join(write(words, console.captions)).encode()
+
+    return download(await asyncio.to_thread(content), f"transcript.{span.format}")
+
+
+@route("GET", "/api/sound", "prepare")
+async def read_sound(call: Call) -> web.Response:
+    """Only the speaker's own: they agreed to be learnt from, not to be listened to."""
+    if (span := call.query(Span)).end - span.start > LONGEST_SOUND_S:
+        raise BoxError(f"Ask for up to {LONGEST_SOUND_S} s of sound.")
+    if sound := await asyncio.to_thread(
+        transcript.sound_between, call.console.home, span.start, span.end, call.caller.name
+    ):
+        return web.Response(body=sound, content_type="audio/wav")
+    raise RefusalError(404, "There is no recording of your voice then.")
+
+
+@route("PUT", "/api/corrections", "prepare")
+async def correct(call: Call) -> Json:
+    given, home = await call.body(Correction), call.console.home
+    if not (found := transcript.word(home, given.id)):
+        raise RefusalError(404, "There is no such word.")
+    spoken, language = found
+
+    def save() -> Json:
+        with console_store(home) as store:
+            store.execute("DELETE FROM corrections WHERE aired = ?", [given.id])
+            if given.text is not None:
+                row = [given.id, spoken, " ".join(tidy(given.text).split()), call.caller.name, time.time()]
+                store.execute("INSERT INTO corrections VALUES (?, ?, ?, ?, ?)", row)
+        origin = events.origin_at(home, "correction", spoken)
+        # After a word, so that it is not taken for the start of a sentence.
+        names = proposed(f"a {tidy(given.text or '')}", "en" if language == "en" else "fr")
+        with opened(home, to_change=True) as dictionary:
+            new = [
+                entry._replace(status="proposed", origin=origin)
+                for entry in names
+                if not dictionary.find(entry.written)
+            ]
+            dictionary.add(new)
+        return {"proposed": [entry.written for entry in new]}
+
+    return await call.edit(save)
+
+
+def _corrected(words: list[Spoken], from_s: float) -> Iterator[Word]:
+    last_end = 0.0
+    for word in words:
+        texts = (word.text if word.corrected is None else word.corrected).split(" ")
+        start, step_s = max(word.start - from_s, last_end), (word.end - word.start) / len(texts)
+        for text in filter(None, texts):
+            last_end, confidence = start + step_s, word.confidence if word.corrected is None else 1
+            yield Word(text, start, last_end, confidence, last_end, "en" if word.language == "en" else "fr")
+            start = last_end

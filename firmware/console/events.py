@@ -1,0 +1,94 @@
+"""An event at a venue: a span of time with a name. What is added during it belongs to it, and is erased with it."""
+
+import time
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+from firmware.errors import BoxError
+from firmware.store.console import console_store
+from firmware.store.database import open_for_writing
+from firmware.store.home import LOG, RECORDINGS
+from firmware.store.recorder import LONGEST_FILE_S
+from firmware.words.teaching import forget_origin
+
+LATE_WORDS_S = 10  # spoken before its end, and logged after
+BYTES_A_SECOND = 32_000
+
+
+class Event(NamedTuple):
+    id: int
+    name: str
+    started: float
+    ends: float
+    audience: str | None
+
+    @property
+    def origin(self) -> str:
+        return f"event {self.id}"
+
+
+def recent(home: Path) -> list[Event]:
+    with console_store(home) as store:
+        return [Event(*row) for row in store.execute("SELECT * FROM events ORDER BY id DESC LIMIT 200")]
+
+
+def at(home: Path, unix_s: float | None = None) -> Event | None:
+    """By default, the one that is going on."""
+    with console_store(home) as store:
+        query = "SELECT * FROM events WHERE started <= :at AND :at < ends ORDER BY id DESC"
+        row = store.execute(query, {"at": unix_s or time.time()}).fetchone()
+    return Event(*row) if row else None
+
+
+def origin_at(home: Path, otherwise: str, unix_s: float | None = None) -> str:
+    return event.origin if (event := at(home, unix_s)) else otherwise
+
+
+def start(home: Path, name: str, hours: float) -> None:
+    if at(home):
+        raise BoxError("An event is going on. End it first.")
+    with console_store(home) as store:
+        store.execute("INSERT INTO events VALUES (NULL, ?, ?, ?, NULL)", [name, now := time.time(), now + 3600 * hours])
+
+
+def current(home: Path) -> Event:
+    if event := at(home):
+        return event
+    raise BoxError("No event is going on. Start one first.")
+
+
+def save(home: Path, event: Event) -> None:
+    with console_store(home) as store:
+        store.execute("UPDATE events SET ends = ?, audience = ? WHERE id = ?", [event.ends, event.audience, event.id])
+
+
+def erase(home: Path, event: Event) -> int:
+    """Return how many of its words stay: those that went to an inserter, which the as-aired record must keep.
+
+    The event itself goes last, so that an erasure that was cut off can be asked for again.
+    """
+    span = {"start": event.started, "end": min(event.ends, time.time())}
+    forget_origin(home, event.origin)
+    with closing(open_for_writing(home / LOG)) as log:
+        with log:
+            recorded = "FROM recordings WHERE at BETWEEN :start - :longest AND :end"
+            for row, file, started in log.execute(
+                f"SELECT id, file, at {recorded}", span | {"longest": LONGEST_FILE_S + 5}
+            ).fetchall():
+                path = home / RECORDINGS / file
+                if not path.exists() or started + path.stat().st_size / BYTES_A_SECOND > event.started:
+                    path.unlink(missing_ok=True)
+                    log.execute("DELETE FROM recordings WHERE id = ?", [row])
+            # An inserter's address has a slash. A row is blanked, not deleted, so that its number is never used again.
+            spoken = f"at BETWEEN :start AND :end + {LATE_WORDS_S} AND at - delay_s BETWEEN :start AND :end"
+            blank = "kind = 'erased', text = '', respeaker = NULL, confidence = NULL, length_s = NULL"
+            log.execute(f"UPDATE aired SET {blank} WHERE {spoken} AND output NOT LIKE '%/%'", span)
+            (kept,) = log.execute(f"SELECT count(*) FROM aired WHERE {spoken} AND kind = 'word'", span).fetchone()
+        if log.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            raise BoxError("The log is being read, so a copy may be left. Erase the event again.")
+    with console_store(home) as store:
+        store.execute("DELETE FROM corrections WHERE spoken BETWEEN :start AND :end", span)
+        store.execute("DELETE FROM scripts WHERE event = ?", [event.id])
+        store.execute("DELETE FROM events WHERE id = ?", [event.id])
+    return int(kept)

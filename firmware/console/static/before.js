@@ -1,0 +1,102 @@
+// Before a programme: the microphone, the language and topic, scripts, and practice.
+import { act, api, box, follow, isSpeaking, wish } from "./box.js";
+import { button, card, check, field, fill, h, hint, notify, row, select, setText, t } from "./dom.js";
+import { levelMeter, spokenLanguage, topicChoices, viewerScreen } from "./parts.js";
+import { setMicrophone } from "./sound.js";
+
+const PRACTICE = {
+  en: "Good evening. The city council has voted to repair the old bridge before next winter. The work will begin in the spring, and one lane will stay open at all times.",
+  fr: "Bonsoir. Le conseil municipal a décidé de réparer le vieux pont avant l’hiver prochain. Les travaux commenceront au printemps, et une voie restera ouverte en tout temps.",
+};
+
+function microphone(signal) {
+  const who = h("p.hint", { role: "status" }), advice = h("p.hint");
+  follow("status", (status) => {
+    const { level_dbfs: level, respeaker, alarms } = status;
+    setText(who, respeaker ? t(`${respeaker} is at the box’s microphone.`, `${respeaker} est au micro du boîtier.`) : t("Nobody is at the box’s microphone.", "Personne n’est au micro du boîtier."));
+    setText(advice, "clipping" in alarms || level > -6 ? t("Too loud.", "Trop fort.") : level > -40 ? t("The level is good.", "Le niveau est bon.") : t("Speak: the bar should turn green.", "Parlez : la barre doit passer au vert."));
+  }, signal);
+  const useBrowser = async (isOn, checkbox) => {
+    await setMicrophone(isOn).finally(() => (checkbox.checked = box.microphone));
+    if (isOn && !box.status.on_air && !box.status.team.host) setTimeout(() => act("take").catch(() => {}), 200);
+  };
+  return card("Microphone", who,
+    button(t("I am at the box’s microphone", "Je suis au micro du boîtier"), () => api("POST", "seat")),
+    check(t("Use this computer’s microphone", "Utiliser le micro de cet ordinateur"), box.microphone, useBrowser),
+    check(t("Hear a remote site’s programme here", "Entendre ici l’émission d’un site distant"), box.programme, (programme) => wish({ programme })),
+    levelMeter(signal), advice);
+}
+
+function programme(signal) {
+  const { inserters } = box.style;
+  const controls = {
+    language: select("language", [["fr", "Français"], ["en", "English"], ["auto", t("Either", "L’une ou l’autre")]], null, (value) => act(`language:${value}`)),
+    topic: select("topic", topicChoices(t("None", "Aucun")), null, (value) => act(`topic:${value}`)),
+    inserter: select("inserter", [["", inserters.length ? t("All", "Tous") : t("None: screens only", "Aucun : écrans seulement")], ...inserters.map((name) => [name, name])], null, (value) => act(`inserter:${value}`)),
+  };
+  follow("status", (status) => {
+    for (const [name, control] of Object.entries(controls)) if (control !== document.activeElement) control.value = status[name] ?? "";
+  }, signal);
+  const newTopic = h("input", { maxlength: 40 });
+  async function addTopic() {
+    const { name } = await api("POST", "topics", { name: newTopic.value });
+    controls.topic.append(h("option", { value: name }, name));
+    newTopic.value = "";
+    notify(t(`Added the topic ${name}.`, `Sujet ${name} ajouté.`));
+  }
+  return card(t("Programme", "Émission"), field(t("Language spoken", "Langue parlée"), controls.language), field(t("Topic", "Sujet"), controls.topic),
+    row(field(t("New topic", "Nouveau sujet"), newTopic), button(t("Add", "Ajouter"), addTopic)), field(t("Inserter", "Encodeur"), controls.inserter));
+}
+
+async function scripts() {
+  const list = h("ul.files"), result = h("p", { role: "status" });
+  let isRoster = false;
+  async function refresh() {
+    fill(list, (await api("GET", "scripts")).map(({ id, name }) => h("li", h("span", name),
+      h("button.quiet", { "aria-label": `${t("Remove", "Retirer")} ${name}`, onclick: async () => (await api("DELETE", `scripts/${id}`), refresh()) }, t("Remove", "Retirer")))));
+  }
+  async function add(files) {
+    const names = [];
+    fill(result, t("Reading…", "Lecture…"));
+    try {
+      for (const file of [...files]) {
+        const query = { name: file.name, topic: box.status.topic ?? "", language: spokenLanguage(), word_class: isRoster ? "PLAYER" : "" };
+        names.push(...(await api("POST", "scripts", file, query)).proposed);
+      }
+    } finally {
+      fill(result, names.length > 0 && [t("New names: ", "Nouveaux noms : "), names.slice(0, 20).join(", "), ". ", h("a", { href: "#words" }, t("Review them", "Les vérifier"))]);
+      chooser.value = "";
+      await refresh();
+    }
+  }
+  const chooser = h("input", { type: "file", multiple: "", onchange: () => add(chooser.files) });
+  const zone = h("div.drop", { ondragover: (event) => event.preventDefault(), ondrop: (event) => (event.preventDefault(), add(event.dataTransfer.files)) },
+    field(t("Drop scripts, an agenda or a roster here", "Déposez ici des textes, un ordre du jour ou un alignement"), chooser));
+  await refresh();
+  return card(t("Scripts", "Textes"), zone, hint(t("Text, Word, PDF, HTML, CSV or captions. They adapt the chosen topic.", "Texte, Word, PDF, HTML, CSV ou sous-titres. Ils adaptent le sujet choisi.")),
+    check(t("It is a roster of players", "C’est un alignement de joueurs"), false, (isOn) => (isRoster = isOn)), result, list);
+}
+
+function practice(signal) {
+  const text = h("textarea", { rows: 4, value: PRACTICE[spokenLanguage()] }), result = h("div", { role: "status" });
+  async function begin() {
+    if (!isSpeaking(box.status) && !box.microphone) await api("POST", "seat");
+    await act("practice:on");
+    fill(result);
+  }
+  async function finish() {
+    const { accuracy, words_a_minute, runs } = await api("POST", "practice", { script: text.value }).finally(() => act("practice:off"));
+    const figures = t(`${accuracy} % of the words right, at ${words_a_minute} words a minute.`, `${accuracy} % de mots justes, à ${words_a_minute} mots par minute.`);
+    fill(result, h("p.score", figures), h("p", runs.map(({ tag, script, heard }) => [tag === "equal" ? script : [script && h("del", script), " ", heard && h("ins", heard)], " "])));
+  }
+  const toggle = button("", () => (box.status.practising ? finish() : begin()), ".primary");
+  follow("status", ({ practising }) => setText(toggle, practising ? t("Finish and score", "Terminer et noter") : t("Start practice", "Commencer l’exercice")), signal);
+  const element = card(t("Practice", "Exercice"), h("div.columns",
+    h("div.stack", field(t("Read this aloud. The outputs are disconnected.", "Lisez ceci à voix haute. Les sorties sont débranchées."), text), row(toggle), result), viewerScreen(signal)));
+  element.classList.add("across");
+  return element;
+}
+
+export async function beforePage(signal) {
+  return h("div.columns", microphone(signal), programme(signal), await scripts(), practice(signal));
+}

@@ -1,0 +1,55 @@
+// The box, as the page sees it: its API, and the latest of each kind of news.
+import { keepOpen, notify, t } from "./dom.js";
+
+export const box = { user: null, status: null, microphone: false, programme: false };
+const listeners = new Set();
+const latest = {};
+let send = () => {};
+
+export async function api(method, path, body, query) {
+  const address = `/api/${path}${query ? `?${new URLSearchParams(query)}` : ""}`;
+  const reply = await fetch(address, { method, body: body instanceof Blob ? body : body && JSON.stringify(body) }).catch(() => {
+    throw new Error(t("The box cannot be reached.", "Le boîtier est injoignable."));
+  });
+  if (reply.status === 401 && box.user) location.reload();
+  const answer = reply.headers.get("Content-Type")?.includes("json") ? await reply.json() : await reply.arrayBuffer();
+  if (!reply.ok) throw Object.assign(new Error(answer.error ?? reply.statusText), { status: reply.status });
+  return answer;
+}
+
+// One at a time, so that they arrive in the order of the presses.
+let lastAction = Promise.resolve();
+export const act = (action) => (lastAction = lastAction.catch(() => {}).then(() => api("POST", "actions", { action })));
+
+// Until `signal` aborts. It is told the latest at once.
+export function follow(kind, work, signal) {
+  const listener = (message) => message.kind === kind && work(message);
+  listeners.add(listener);
+  signal?.addEventListener("abort", () => listeners.delete(listener));
+  if (latest[kind]) work(latest[kind]);
+}
+
+function tell(message) {
+  if (message.kind === "status") box.status = message;
+  if (message.kind === "refusal") notify(message.why, true);
+  if (message.kind !== "programme") latest[message.kind] = message;
+  listeners.forEach((listener) => listener(message));
+}
+
+export function wish(changes = {}) {
+  Object.assign(box, changes);
+  send(JSON.stringify({ microphone: box.microphone, programme: box.programme }));
+}
+
+export const sendVoice = (samples) => send(samples);
+export const mySeat = () => (box.microphone && !box.status.team.host ? `browser:${box.user.name}` : box.status.team.seat);
+export const isSpeaking = ({ team, respeaker }) => team.voice === `browser:${box.user.name}` || (team.voice === "own" && respeaker === box.user.name);
+
+export async function connect() {
+  tell({ kind: "status", ...(await api("GET", "status")) });
+  send = keepOpen("/api/live", {
+    onmessage: tell,
+    onopen: () => (wish(), tell({ kind: "link", isUp: true })),
+    onclose: () => (tell({ kind: "link", isUp: false }), api("GET", "status").catch(() => {})),
+  });
+}

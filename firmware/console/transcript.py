@@ -1,0 +1,114 @@
+"""What aired in a span of time, as words with their corrections; and its sound. The as-aired log is only read."""
+
+import io
+import wave
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from decoder_core.network.sizes import SAMPLE_RATE_HZ
+from firmware.store.console import console_store
+from firmware.store.database import open_for_reading
+from firmware.store.home import LOG, RECORDINGS
+from firmware.store.recorder import LONGEST_FILE_S
+
+LONGEST_BREAK_S = 600  # within one programme
+MOST_CHANGES_OF_AIR = 400
+
+
+class Spoken(NamedTuple):
+    id: int
+    text: str
+    start: float  # Unix time
+    end: float
+    confidence: float
+    language: str
+    respeaker: str | None
+    opens_row: bool
+    corrected: str | None = None
+
+
+def programmes(home: Path, now: float) -> list[tuple[float, float]]:
+    """The latest spans on air, newest first."""
+    query = "SELECT at, text LIKE 'On air%' FROM events WHERE text LIKE 'On air%' OR text LIKE 'Off air%' ORDER BY id DESC LIMIT ?"
+    if not (home / LOG).exists():
+        return []
+    with closing(open_for_reading(home / LOG)) as log:
+        changes = log.execute(query, [MOST_CHANGES_OF_AIR]).fetchall()[::-1]
+    spans: list[tuple[float, float]] = []
+    for (at, is_on), (until, _) in zip(changes, [*changes[1:], (now, False)], strict=False):
+        if is_on:
+            goes_on = spans and 0 <= at - spans[-1][1] < LONGEST_BREAK_S
+            spans.append((spans.pop()[0] if goes_on else at, until))
+    return spans[::-1]
+
+
+def words_between(home: Path, start: float, end: float) -> list[Spoken]:
+    """From the output that was sent most."""
+    span, words, opens_row = {"start": start, "end": end}, list[Spoken](), False
+    with closing(open_for_reading(home / LOG)) as log, console_store(home) as store:
+        log.row_factory = None
+        corrections = dict(
+            store.execute(
+                "SELECT aired, text FROM corrections WHERE spoken BETWEEN :start - 60 AND :end", span
+            ).fetchall()
+        )
+        aired = "FROM aired WHERE at BETWEEN :start AND :end AND outcome != 'dropped' AND kind != 'erased'"
+        busiest = log.execute(f"SELECT output {aired} GROUP BY output ORDER BY count(*) DESC", span).fetchone()
+        columns = "id, kind, text, round(at - delay_s, 2), coalesce(length_s, 0), coalesce(confidence, 1), language, respeaker"
+        rows = log.execute(
+            f"SELECT {columns} {aired} AND output = :output ORDER BY id", span | {"output": busiest and busiest[0]}
+        )
+        seen = set()
+        for number, kind, text, ended, length_s, confidence, language, respeaker in rows:
+            if (key := (kind, text, ended)) in seen:  # sent again, after a break in the link
+                continue
+            seen.add(key)
+            if kind == "word" or (kind == "continuation" and not words):
+                words.append(
+                    Spoken(
+                        number,
+                        text,
+                        round(ended - length_s, 2),
+                        ended,
+                        confidence,
+                        language,
+                        respeaker,
+                        opens_row,
+                        corrections.get(number),
+                    )
+                )
+            elif kind == "continuation":
+                words[-1] = words[-1]._replace(text=words[-1].text + text)
+            elif kind == "erase word":
+                del words[-1:]
+            opens_row = kind == "new row"
+    return words
+
+
+def word(home: Path, number: int) -> tuple[float, str] | None:
+    """When it was spoken, and its language."""
+    with closing(open_for_reading(home / LOG)) as log:
+        row = log.execute(
+            "SELECT at - delay_s, language FROM aired WHERE id = ? AND kind = 'word'", [number]
+        ).fetchone()
+    return (row[0], row[1]) if row else None
+
+
+def sound_between(home: Path, start: float, end: float, respeaker: str) -> bytes | None:
+    """A WAV file of this respeaker's own voice, with silence where there is no recording."""
+    with closing(open_for_reading(home / LOG)) as log:
+        query = "SELECT file, at FROM recordings WHERE at BETWEEN ? AND ? AND respeaker = ?"
+        recordings = log.execute(query, [start - LONGEST_FILE_S - 5, end, respeaker]).fetchall()
+    count = round((end - start) * SAMPLE_RATE_HZ)
+    samples, has_sound = bytearray(2 * count), False
+    for name, at in recordings:
+        with suppress(OSError, EOFError, wave.Error), wave.open(str(home / RECORDINGS / name)) as file:
+            offset = round((start - at) * SAMPLE_RATE_HZ)
+            file.setpos(max(offset, 0))
+            part, place = file.readframes(max(count + min(offset, 0), 0)), -2 * min(offset, 0)
+            samples[place : place + len(part)], has_sound = part, has_sound or bool(part)
+    with wave.open(result := io.BytesIO(), "wb") as made:
+        made.setparams((1, 2, SAMPLE_RATE_HZ, 0, "NONE", ""))
+        made.writeframes(samples)
+    return result.getvalue() if has_sound else None

@@ -1,0 +1,1 @@
+"""Several respeakers and several boxes on one programme."""

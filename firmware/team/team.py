@@ -1,0 +1,249 @@
+"""Stands between the desk and the outputs, as host or as guest, and carries out what the partners say.
+
+A box is a guest while it is linked to its host, unless it was on air alone when the link came up.
+"""
+
+import math
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, Literal, NamedTuple, Protocol
+
+from firmware.captions.items import Caption
+from firmware.captions.settings import Position
+from firmware.control import actions
+from firmware.errors import BoxError
+from firmware.outputs.link import Witness
+from firmware.outputs.outputs import Outputs
+from firmware.team import messages
+from firmware.team.floor import BROWSER, ORDERS, OWN, PARTNER
+from firmware.team.guest import Guest
+from firmware.team.host import Host
+from firmware.team.messages import AnyMessage, FloorState
+from firmware.team.partners import Partner
+
+SPEAK_EVERY_S = 0.25
+FOR_THE_HOST = (*ORDERS, "on-air", "off-air", "position")
+
+
+class Links(Protocol):
+    def send(self, name: str, message: AnyMessage) -> None: ...
+    @property
+    def linked(self) -> list[str]: ...
+
+
+class Person(NamedTuple):
+    name: str | None
+    may_be_recorded: bool = False
+
+
+class Team:
+    def __init__(
+        self, outputs: Outputs, witness: Witness, note: Callable[[str], None], name: str, *, own_is_programme: bool
+    ) -> None:
+        self._outputs, self._witness, self._note, self._name = outputs, witness, note, name
+        self.own_is_programme = own_is_programme
+        self.host = Host(self._air, self._send_to_seat, note, own_is_programme=own_is_programme)
+        self.guest: Guest | None = None
+        self.links: Links | None = None
+        self.people: dict[str, Person] = {OWN: Person(None)}  # at this box: its microphone, then its browsers
+        self.orders: deque[str] = deque(maxlen=20)  # from partners, for the desk
+        self.media: deque[messages.Media] = deque(maxlen=100)  # from the host
+        self.refusal: str | None = None  # from the host
+        self._guests: dict[str, Partner] = {}
+        self._lost_host: str | None = None
+        self._spoken: tuple[float, object] = (-math.inf, None)
+        self.now_s = self._given_to_s = 0.0
+        self._is_on_air = self._is_taken = False
+
+    # What the desk calls.
+
+    @property
+    def can_air(self) -> bool:
+        return bool(self.guest or self._outputs.links)
+
+    def take(self) -> None:
+        self.host.floor.since_s = self.now_s
+        if not self.guest:
+            self._is_taken, self._lost_host = True, None
+            self._outputs.take()
+
+    def release(self, reading_s: float) -> None:
+        self._is_taken = False
+        self._outputs.release(reading_s)
+
+    def add(self, captions: Sequence[Caption]) -> None:
+        name = None if self.voice == OWN and self.own_is_programme else self.people.get(self.voice, Person(None)).name
+        named = [replace(caption, respeaker=name) for caption in captions]
+        (self.guest or self.host).add_own(named, self._given_to_s, self.now_s)
+
+    def drop(self, captions: Sequence[Caption]) -> None:
+        if not self.guest and self.host.holds_the_air:
+            self._outputs.drop(captions)
+
+    def move(self, position: Position) -> None:
+        self._outputs.move(position)
+
+    # What the live loop calls.
+
+    @property
+    def voice(self) -> str:
+        """The seat whose audio this box is to decode. A guest is one seat, so a browser stands in for its microphone."""
+        return list(self.people)[-1] if self.guest else self.host.voice
+
+    @property
+    def own_seat(self) -> str:
+        return self.guest.state.you if self.guest else OWN
+
+    @property
+    def holds_the_air(self) -> bool:
+        return (self.guest or self.host).holds_the_air
+
+    @property
+    def fault(self) -> str | None:
+        lost = self._lost_host and f"Lost the link to {self._lost_host}. Your words do not air until it returns."
+        return lost or self.host.fault
+
+    def floor(self) -> FloorState:
+        return self.guest.state.floor if self.guest else self.host.state(self.now_s)
+
+    def status(self) -> dict[str, Any]:
+        return {
+            "host": self.guest.host_name if self.guest else None,
+            "seat": self.own_seat,
+            "voice": self.voice,
+            "linked": self.links.linked if self.links else [],
+            **self.floor().model_dump(),
+        }
+
+    def seat(self, seat: str, person: Person | None) -> None:
+        """Someone sits at the microphone or joins in a browser; or, with no person, a browser leaves."""
+        if person is None:
+            self.people.pop(seat, None)
+            self.host.leave(seat, self.now_s)
+        else:
+            self.people[seat] = person
+            self.host.join(seat, person.name or self._name, self.now_s)
+
+    def order(self, action: str, seat: str) -> bool:
+        """Return whether it has been dealt with, and is not for the desk."""
+        name, argument = actions.parts(action)
+        if self.guest and name in FOR_THE_HOST:
+            self.guest.send(messages.Order(action=action))
+            return True
+        if name in ORDERS:
+            self.host.order(name, seat, argument, self.now_s)
+            return True
+        if seat.startswith(BROWSER) and seat != self.voice and name in (*actions.AMONG_WORDS, "erase", "clear", "mute"):
+            raise BoxError("You do not hold the air. Request it, or turn your microphone off to type corrections.")
+        if name == "off-air":
+            self._lost_host = None
+        return False
+
+    def receive(self, partner: Partner, message: AnyMessage | None, offset_s: float) -> None:
+        if partner.role == "host":
+            self._from_host(partner, message, offset_s)
+        else:
+            self._from_guest(partner, f"{PARTNER}{partner.name}", message, offset_s)
+
+    def share(self, kind: Literal["programme", "pairs"], data: bytes) -> None:
+        """The programme's sound, or the inserter's bytes, with the guests."""
+        for seat in self._guests:
+            self._send_to_seat(seat, messages.Media(kind=kind, data=data))
+
+    def advance(self, given_to_s: float, now_s: float, *, is_on_air: bool, muted: bool) -> None:
+        self._given_to_s, self.now_s, self._is_on_air = given_to_s, now_s, is_on_air
+        self.host.muted = self.host.muted - self.people.keys() | ({self.voice} if muted else set())
+        if self.guest:
+            self.guest.advance(given_to_s, now_s)
+        else:
+            self.host.advance(given_to_s, now_s, is_on_air=is_on_air)
+        if self.links and (linked := self.links.linked):
+            self._speak(self.links, linked, muted)
+
+    def _speak(self, links: Links, linked: Sequence[str], muted: bool) -> None:
+        floor = self.host.state(self.now_s)
+        news = (floor, self._is_on_air, muted, [*linked])
+        if news == self._spoken[1] and self.now_s - self._spoken[0] < SPEAK_EVERY_S:
+            return
+        self._spoken = (self.now_s, news)
+        for name in linked:  # each end heeds only what suits the other's role
+            links.send(
+                name, messages.HostState(you=f"{PARTNER}{name}", on_air=self._is_on_air and not self.guest, floor=floor)
+            )
+            if self.guest or not self._is_on_air:
+                links.send(name, messages.GuestState(respeaker=self.people[list(self.people)[-1]].name, muted=muted))
+
+    def _from_host(self, host: Partner, message: AnyMessage | None, offset_s: float) -> None:
+        if message is None and self.guest:
+            self._lost_host = host.name if self.guest.state.on_air else None
+            self._note(f"Lost the link to {host.name}.")
+            self.guest = None
+            self.orders.append("off-air")
+        elif isinstance(message, messages.HostState):
+            if not self.guest and not (self._is_on_air or self._is_taken) and self.links:
+                self.guest = Guest(
+                    host.name, message, partial(self.links.send, host.name), partial(self._sent, host.name)
+                )
+                self._lost_host = None
+            if self.guest and message.on_air != self._is_on_air:
+                self.orders.append("on-air" if message.on_air else "off-air")
+        elif isinstance(message, messages.Media) and self.guest:
+            self.media.append(message)
+        elif isinstance(message, messages.Refusal):
+            self.refusal = message.why
+        if self.guest and message:
+            self.guest.receive(message, offset_s, self.now_s)
+
+    def _from_guest(self, guest: Partner, seat: str, message: AnyMessage | None, offset_s: float) -> None:
+        if message is None:
+            if self._guests.pop(seat, None) and guest.channel:
+                self._note(f"Gap: lost the link to {guest.name}, which feeds {guest.channel}.")
+            self.host.leave(seat, self.now_s)
+        elif isinstance(message, messages.GuestState):
+            is_new, self._guests[seat] = seat not in self._guests, guest
+            self.host.muted = self.host.muted - {seat} | ({seat} if message.muted else set())
+            if not guest.channel:
+                self.host.join(seat, message.respeaker or guest.name, self.now_s)
+            elif is_new:
+                self._send_to_seat(seat, messages.Start(at_s=self.now_s, words=[], is_wary=True))
+        elif isinstance(message, messages.Order):
+            self._obey(seat, message.action)
+        elif isinstance(message, messages.Captions) and guest.channel:
+            if self._is_taken:
+                self._outputs.add(
+                    [messages.caption_of(item, offset_s, guest.name) for item in message.items], guest.channel
+                )
+        else:
+            self.host.receive(seat, message, offset_s, self.now_s)
+
+    def _obey(self, seat: str, action: str) -> None:
+        name, argument = actions.parts(action)
+        try:
+            if name in ORDERS:
+                self.host.order(name, seat, argument, self.now_s)
+                return
+            if (
+                name == "on-air"
+                and not self._is_on_air
+                and seat != self.host.floor.holder
+                and seat in self.host.floor.names
+            ):
+                self.host.order("take", seat, "", self.now_s)
+            if name not in FOR_THE_HOST or seat != self.host.floor.holder:
+                raise BoxError("You do not hold the air. Request it.")
+            self.orders.append(action)
+        except BoxError as error:
+            self._send_to_seat(seat, messages.Refusal(why=str(error)))
+
+    def _air(self, captions: Sequence[Caption]) -> None:
+        (self._outputs.add if self._is_taken else self._outputs.drop)(captions)
+
+    def _sent(self, host_name: str, captions: Sequence[Caption]) -> None:
+        self._witness.sent(host_name, captions, self.now_s)
+        self._outputs.on_captions(captions)
+
+    def _send_to_seat(self, seat: str, message: AnyMessage) -> None:
+        if self.links:
+            self.links.send(seat.removeprefix(PARTNER), message)
