@@ -115,7 +115,6 @@ class LiveLoop:
         if (unix_s := box.clock.trusted_unix_s()) is not None:
             desk.follow_schedule(unix_s, now_s)
         box.alarms.update(health.faults(box, now_s - self._audio_at_s, now_s), now_s)
-        box.outputs.reserved = box.network.reserved if box.network else ()
         self._onlookers.review()
         if box.control:  # or another box has this home
             box.keeper.state = desk.state

@@ -46,6 +46,7 @@ class Orders:
 
     def hear_partners(self, now_s: float) -> None:
         box = self._box
+        box.outputs.reserved = box.network.reserved if box.network else ()
         for event in box.network.take() if box.network else []:
             box.team.receive(*event)
             while box.team.orders:

@@ -151,6 +151,7 @@ class Network:
             self._writers[partner.name][1].transport.abort()
             await asyncio.sleep(0.01)
         self._writers[partner.name] = partner.key, writer
+        self.reserved = self.reserved | ({partner.channel} if partner.channel else set())
         try:
             with suppress(OSError, ValueError):
                 while len(self._events) < MOST_UNREAD:

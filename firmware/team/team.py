@@ -172,7 +172,7 @@ class Team:
             links.send(
                 name, messages.HostState(you=f"{PARTNER}{name}", on_air=self._is_on_air and not self.guest, floor=floor)
             )
-            if self.guest or not self._is_on_air:
+            if self.guest:
                 links.send(name, messages.GuestState(respeaker=self.people[list(self.people)[-1]].name, muted=muted))
 
     def _from_host(self, host: Partner, message: AnyMessage | None, offset_s: float) -> None:

@@ -57,7 +57,7 @@ class Turn:
         self._unaired: deque[Caption] = deque(maxlen=REMEMBERED)
         self._last_passed = False
         self._repeats: list[tuple[str, ...]] = []
-        self._wary_to_s = -math.inf
+        self._wary_to_s, self._is_repeating = -math.inf, False
 
     @property
     def is_open(self) -> bool:
@@ -84,7 +84,7 @@ class Turn:
         """Return what airs. All that was begun before `given_to_s` has now been offered."""
         if tail := self._opening:
             self._unaired += captions
-            if given_to_s < tail.at_s + SAME_PLACE_S and now_s < self._deadline_s and not tail.is_wary:
+            if given_to_s < max([tail.at_s, *(word.start_s + SAME_WORD_S for word in tail.words)]) and now_s < self._deadline_s and not tail.is_wary:
                 return []
             captions = self._after(tail)
             self._opening, self._until_s = None, math.inf if self._until_s == -math.inf else self._until_s
@@ -105,7 +105,8 @@ class Turn:
         """What this box had heard beyond the tail."""
         unaired = list(self._unaired)
         self._unaired.clear()
-        self._repeats = [keys_of(word.text) for word in tail.words] if tail.is_wary else []
+        recent = [word for word in tail.words if tail.is_wary and word.start_s > tail.at_s - LONGEST_LAG_S]
+        self._repeats, self._is_repeating = [keys_of(word.text) for word in recent], False
         self._wary_to_s = tail.at_s + WARY_S
         last = _last_already_aired(unaired, tail)
         if last is None:
@@ -121,8 +122,10 @@ class Turn:
         if not (self._repeats and is_new_word(caption) and caption.source == "speech"):
             return False
         key = keys_of(text_of(caption))
-        is_repeated = key in self._repeats and start_of(caption) < self._wary_to_s
-        self._repeats = self._repeats[self._repeats.index(key) + 1 :] if is_repeated else []
+        # Once it is repeating, one word that differs is taken for a mishearing.
+        is_repeated = (key in self._repeats or self._is_repeating) and start_of(caption) < self._wary_to_s
+        self._is_repeating = key in self._repeats
+        self._repeats = self._repeats[self._repeats.index(key) + 1 if self._is_repeating else 1 :] if is_repeated else []
         return is_repeated
 
 
@@ -147,8 +150,8 @@ def _last_already_aired(unaired: Sequence[Caption], tail: Tail) -> int | None:
             3,
         )
         fits = apart_s <= (SAME_PLACE_S, SAME_WORD_S, LONGEST_LAG_S, LONGEST_LAG_S)[alike]
-        if fits and (found is None or (bool(alike), -apart_s) > best):
-            best, found = (bool(alike), -apart_s), at
+        if fits and (alike or not tail.is_wary) and (found is None or (alike, -apart_s) > best):
+            best, found = (alike, -apart_s), at
     if found is not None and not best[0]:  # misheard, perhaps as several words: the last that the other box had reached
         found = max(at for at in words if at <= found or start_of(unaired[at]) < tail.at_s - SAME_PLACE_S)
     return found

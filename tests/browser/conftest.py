@@ -15,7 +15,7 @@ from tests.speech import load, prompts, silence
 
 SIZES = {"laptop": {"width": 1366, "height": 800}, "phone": {"width": 390, "height": 844}}
 IN_THE_BROWSER = prompts("fr")["agent-pass"]
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=15_000)
 
 
 @pytest.fixture(scope="session")
@@ -58,6 +58,7 @@ def visit(browser):
     def visit(url, name=None, size="laptop", locale="en-CA", consent="Yes"):
         contexts.append(browser.new_context(viewport=SIZES[size], locale=locale))
         page = contexts[-1].new_page()
+        page.set_default_timeout(12_000)
         page.on("pageerror", errors.append)
         page.on("console", lambda message: "Content Security Policy" in message.text and errors.append(message.text))
         page.goto(url)
@@ -67,7 +68,7 @@ def visit(browser):
             page.keyboard.press("Enter")
             expect(page.locator("main h1.unseen")).to_be_attached()
             if page.locator("dialog").count():
-                page.locator("dialog button").nth(consent == "Yes").click()
+                page.locator("dialog button").nth(int(consent == "Yes")).click()
         return page
 
     yield visit

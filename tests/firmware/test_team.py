@@ -245,7 +245,7 @@ def test_two_boxes_feed_cc1_and_cc3_until_one_is_removed():
         wait_until(lambda: guest.ask()["on_air"] and guest.ask()["holds_the_air"])
         host.ask("text:Bonsoir")
         guest.ask("text:Good evening")
-        wait_until(lambda: [host.text(0), host.text(1)] == ["Bonsoir", "Good evening"])
+        wait_until(lambda: [host.text(0), host.text(1)] == ["Bonsoir", "Good evening"], 10)
         assert host.command("partner", "remove", "booth").returncode == 0
         wait_until(lambda: not guest.ask()["on_air"])
         time.sleep(1.5)

@@ -60,7 +60,7 @@ async def change_event(call: Call) -> None:
     if given.audience is not None:
         event = event._replace(audience=(event.audience or secrets.token_urlsafe(16)) if given.audience else None)
     events.save(call.console.home, event._replace(ends=time.time() + 3600 * given.hours) if given.hours else event)
-    if not event.audience:
+    if not event.audience or (given.hours and time.time() + 3600 * given.hours < event.ends):
         _send_audience_away(call)
 
 
