@@ -81,7 +81,7 @@ class Live:
                 self._note_delays(captions, message["at_s"])
                 self._show_text()
                 for listener in self.visits:
-                    listener.pass_on({"kind": "captions", "items": message["items"]})
+                    listener.pass_on({"kind": "captions", "items": message["items"], "at_s": message["at_s"]})
             case "heard":
                 self._hear(_captions_in(message), message)
             case "guess":

@@ -30,7 +30,8 @@ class Spoken(NamedTuple):
 
 def programmes(home: Path, now: float) -> list[tuple[float, float]]:
     """The latest spans on air, newest first."""
-    query = "SELECT at, text LIKE 'On air%' FROM events WHERE text LIKE 'On air%' OR text LIKE 'Off air%' ORDER BY id DESC LIMIT ?"
+    of_air = "text LIKE 'On air%' OR text LIKE 'Off air%'"
+    query = f"SELECT at, text LIKE 'On air%' FROM events WHERE {of_air} ORDER BY id DESC LIMIT ?"
     if not (home / LOG).exists():
         return []
     with closing(open_for_reading(home / LOG)) as log:
@@ -55,7 +56,8 @@ def words_between(home: Path, start: float, end: float) -> list[Spoken]:
         )
         aired = "FROM aired WHERE at BETWEEN :start AND :end AND outcome != 'dropped' AND kind != 'erased'"
         busiest = log.execute(f"SELECT output {aired} GROUP BY output ORDER BY count(*) DESC", span).fetchone()
-        columns = "id, kind, text, round(at - delay_s, 2), coalesce(length_s, 0), coalesce(confidence, 1), language, respeaker"
+        figures = "round(at - delay_s, 2), coalesce(length_s, 0), coalesce(confidence, 1)"
+        columns = f"id, kind, text, {figures}, language, respeaker"
         rows = log.execute(
             f"SELECT {columns} {aired} AND output = :output ORDER BY id", span | {"output": busiest and busiest[0]}
         )

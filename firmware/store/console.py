@@ -1,4 +1,4 @@
-"""The console's own SQLite file: who may sign in, events, scripts and corrections. A release may only add to MIGRATIONS."""
+"""The console's own SQLite file: accounts, events, scripts and corrections. A release may only add to MIGRATIONS."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -17,7 +17,11 @@ MIGRATIONS = [
         password TEXT NOT NULL,      -- argon2
         may_record INTEGER           -- NULL until they have been asked
     );
-    CREATE TABLE IF NOT EXISTS sessions (digest TEXT PRIMARY KEY, name TEXT NOT NULL COLLATE NOCASE, made REAL NOT NULL);
+    CREATE TABLE IF NOT EXISTS sessions (
+        digest TEXT PRIMARY KEY,
+        name TEXT NOT NULL COLLATE NOCASE,
+        made REAL NOT NULL
+    );
     CREATE TABLE IF NOT EXISTS tokens (name TEXT PRIMARY KEY COLLATE NOCASE, role TEXT NOT NULL, digest TEXT NOT NULL);
     CREATE TABLE IF NOT EXISTS events (
         id INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -95,7 +95,7 @@ class Network:
                 server = await asyncio.start_server(self._answer, self._host, self._port, ssl=context, **options)  # type: ignore[arg-type]
                 break
             except OSError as error:
-                self.fault = f"Cannot listen for partners on port {self._port}: {error.strerror}. Set another in 'partner_address'."
+                self.fault = f"Cannot listen for partners: {error.strerror}. Change 'partner_address'."
                 await asyncio.sleep(greeting.PATIENCE_S)
         self.fault = None
         try:

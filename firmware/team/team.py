@@ -89,7 +89,7 @@ class Team:
 
     @property
     def voice(self) -> str:
-        """The seat whose audio this box is to decode. A guest is one seat, so a browser stands in for its microphone."""
+        """The seat whose audio is to be decoded. A guest is one seat, so a browser stands in for its microphone."""
         return list(self.people)[-1] if self.guest else self.host.voice
 
     @property

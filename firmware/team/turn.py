@@ -84,7 +84,11 @@ class Turn:
         """Return what airs. All that was begun before `given_to_s` has now been offered."""
         if tail := self._opening:
             self._unaired += captions
-            if given_to_s < max([tail.at_s, *(word.start_s + SAME_WORD_S for word in tail.words)]) and now_s < self._deadline_s and not tail.is_wary:
+            if (
+                given_to_s < max([tail.at_s, *(word.start_s + SAME_WORD_S for word in tail.words)])
+                and now_s < self._deadline_s
+                and not tail.is_wary
+            ):
                 return []
             captions = self._after(tail)
             self._opening, self._until_s = None, math.inf if self._until_s == -math.inf else self._until_s
@@ -125,7 +129,9 @@ class Turn:
         # Once it is repeating, one word that differs is taken for a mishearing.
         is_repeated = (key in self._repeats or self._is_repeating) and start_of(caption) < self._wary_to_s
         self._is_repeating = key in self._repeats
-        self._repeats = self._repeats[self._repeats.index(key) + 1 if self._is_repeating else 1 :] if is_repeated else []
+        self._repeats = (
+            self._repeats[self._repeats.index(key) + 1 if self._is_repeating else 1 :] if is_repeated else []
+        )
         return is_repeated
 
 

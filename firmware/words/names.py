@@ -1,4 +1,4 @@
-"""The names of topics. People write them in any case, with or without accents, and the built-in ones in either language."""
+"""The names of topics. Case and accents do not matter, and the built-in ones have a name in each language."""
 
 import re
 from collections.abc import Iterable, Sequence

@@ -1,6 +1,7 @@
 """`python -m hw.sound.headset SETTINGS` plays the programme to the respeaker, and the tones named on standard input.
 
-A line there that starts with = is a remote programme's 16 kHz samples, in base64. It writes a byte to standard output twice a second, for as long as the sound flows.
+A line there that starts with = is a remote programme's 16 kHz samples, in base64.
+It writes a byte to standard output twice a second, for as long as the sound flows.
 """
 
 import base64

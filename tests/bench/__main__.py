@@ -7,7 +7,19 @@ import tempfile
 
 from decoder_core.live.schedule import SCHEDULES
 from decoder_core.model.model import prepare
-from tests.bench import accuracy, appliance, confidence, delay, names, processor, robustness, soak, sounds, topics
+from tests.bench import (
+    accuracy,
+    appliance,
+    confidence,
+    console,
+    delay,
+    names,
+    processor,
+    robustness,
+    soak,
+    sounds,
+    topics,
+)
 from tests.bench.process import measure
 from tests.bench.report import table, target, targets
 from tests.helpers import CAPTIONBOX
@@ -37,6 +49,8 @@ PARTS = {
     "perplexity": topics.report_perplexity,
     "words-cost": names.report_cost,
     "kenlm": topics.report_building,
+    "console": console.report,
+    "handovers": console.report_handovers,
     "faults": appliance.report_faults,
     "reactions": appliance.report_reactions,
     "soak": soak.report,

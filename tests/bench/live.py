@@ -18,7 +18,7 @@ from tests.scoring import plain_words
 from tests.speech import RATE, silence
 
 BLOCK_SAMPLES = 320  # 20 ms, as a sound card would deliver
-SETTLE_S = 8  # of silence, while the box loads its other topics
+SETTLE_S = 6  # of silence, while the box loads its other topics
 PAIR_ON_THE_WIRE_S = 20 / 1200  # a pseudo-terminal is instant; a cable at 1200 baud is not
 
 

@@ -13,7 +13,10 @@ from tests.speech import join, load, long_prompts, prompts
 SAID = "Vous êtes présentement le seul participant dans cette conférence"
 COUNT_SOUNDS = """() => {
   const start = AudioBufferSourceNode.prototype.start;
-  AudioBufferSourceNode.prototype.start = function (...given) { window.played = this.buffer.duration; start.apply(this, given); };
+  AudioBufferSourceNode.prototype.start = function (...given) {
+    window.played = this.buffer.duration;
+    start.apply(this, given);
+  };
 }"""
 
 
@@ -113,8 +116,8 @@ def test_the_style_and_the_pad_are_edited_and_a_pad_in_the_browser_follows(box, 
     box.ask("on-air")
     for held in ([4], [4, 13], []):
         page.evaluate(
-            "held => { navigator.getGamepads = () => [{buttons: Array.from({length: 16}, (_, at) => ({pressed: held.includes(at)}))}]; }",
-            held,
+            "buttons => { navigator.getGamepads = () => [{buttons}]; }",
+            [{"pressed": at in held} for at in range(16)],
         )
         page.wait_for_timeout(100)
     until(page, lambda: box.text().endswith(f"<b>{size}</b>"))

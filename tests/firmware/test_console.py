@@ -134,7 +134,8 @@ def test_words_off_air_reach_only_their_speaker_and_only_she_hears_her_recording
     box.ask("off-air")
     wait_until(lambda: len(marie("GET", f"/api/transcript?{around_now()}")["words"]) == 9)
     word = next(each for each in marie("GET", f"/api/transcript?{around_now()}")["words"] if each[1] == "participant")
-    assert eve.attempt("GET", path := f"/api/sound?start={word[2]}&end={word[3]}")[0] == 404
+    path = f"/api/sound?start={word[2]}&end={word[3]}"
+    assert eve.attempt("GET", path)[0] == 404
     with wave.open(io.BytesIO(marie("GET", path))) as clip:
         assert np.frombuffer(clip.readframes(10**6), "<i2").std() > 1000
 

@@ -49,7 +49,8 @@ class RunningBox:
             for each, channel in zip(self.inserters, ("CC1", "CC3"), strict=False)
         )
         self.config.write_text(
-            f'name = "{self.name}"  # on its label\npartner_address = "{self.partner_address}"\n{self._settings}\n{outputs}'
+            f'name = "{self.name}"  # on its label\npartner_address = "{self.partner_address}"\n'
+            f"{self._settings}\n{outputs}"
         )
         for name, role in {"Eve": "engineer", "Marie": "respeaker", "Luc": "respeaker"}.items() if self._users else ():
             Accounts(self.home).set_user(name, role, PASSWORD)
