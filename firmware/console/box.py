@@ -25,10 +25,10 @@ class Box:
         if self._writer.transport.get_write_buffer_size() < MOST_UNSENT_BYTES:
             self._writer.write(json.dumps({"kind": kind, **details}).encode() + b"\n")
 
-    async def ask(self, action: str | None = None, seat: str = "own") -> Json:
+    async def ask(self, action: str | None = None, seat: str = "own", source: str = "console") -> Json:
         """The box's status, after the action if there is one."""
         answer = self._waiting[number := next(self._numbers)] = asyncio.Future()
-        self.tell("action", number=number, action=action, seat=seat)
+        self.tell("action", number=number, action=action, seat=seat, source=source)
         try:
             status = await asyncio.wait_for(answer, PATIENCE_S)
         except TimeoutError as error:

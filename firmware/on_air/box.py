@@ -99,6 +99,8 @@ def _open(stack: ExitStack, config: Path, flags: Mapping[str, Any], home: Path) 
         outputs.add_screens(settings.captions)
     outputs.add_streams(settings.streams, settings.captions)
     team = Team(outputs, keeper.log, keeper.log.event, settings.name, own_is_programme=settings.source == "programme")
+    if resumed.holder:
+        team.host.wait_for(resumed.holder, clock.monotonic())
     has_partners = control and settings.partner_address != "off"
     team.links = network = Network(home, settings.name, settings.partner_address, bell.ring) if has_partners else None
     return Parts(

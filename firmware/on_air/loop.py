@@ -40,6 +40,7 @@ class LiveLoop:
         self._audio_at_s = box.clock.monotonic() + health.STALLED_S * bool(box.capture)  # a device needs time to open
         self._reviewed_at_s = -math.inf
         self._is_flushed = False
+        self._muted_voices: set[str] = set()
 
     def run(self, stop: threading.Event) -> None:
         """Return when the audio has ended or `stop` is set, and all that was heard has gone out."""
@@ -83,9 +84,13 @@ class LiveLoop:
         own, voice = np.concatenate([np.zeros(0, np.float32), *blocks]), self._voices.current
         self._onlookers.share_programme(own, console_listens=self.orders.console_listens)
         is_a_person = voice != OWN or not team.own_is_programme
-        samples = self._voices.choose(
-            {OWN: own} | self.orders.browser_audio(), team.voice, now_s, is_a_person=is_a_person
-        )
+        arrived = {OWN: own} | self.orders.browser_audio()
+        if box.desk.muted and voice in arrived:
+            arrived[voice] = np.zeros_like(arrived[voice])
+        samples = self._voices.choose(arrived, team.voice, now_s, is_a_person=is_a_person)
+        if self._voices.current != voice:  # each keeps their own mute
+            self._muted_voices = self._muted_voices - {voice} | ({voice} if box.desk.muted else set())
+            box.desk.muted = self._voices.current in self._muted_voices
         if len(samples):
             samples = box.desk.hear(samples, now_s)
             box.decoder.add(samples)
@@ -101,7 +106,9 @@ class LiveLoop:
     def _advance(self, words: Sequence[Word], now_s: float) -> None:
         desk = self._box.desk
         desk.advance(words, self._box.decoder.settled_s, now_s)
-        self._box.team.advance(desk.given_to_s, now_s, is_on_air=desk.is_on_air, muted=desk.muted)
+        self._box.team.advance(
+            desk.given_to_s, now_s, is_on_air=desk.is_on_air, muted=desk.muted, in_break=desk.air.in_break
+        )
 
     def _seat_respeaker(self) -> None:
         settings = self._box.desk.settings
@@ -117,7 +124,7 @@ class LiveLoop:
         box.alarms.update(health.faults(box, now_s - self._audio_at_s, now_s), now_s)
         self._onlookers.review()
         if box.control:  # or another box has this home
-            box.keeper.state = desk.state
+            box.keeper.state = box.team.resumable(desk.state)
         if box.outputs.guardian:
             box.outputs.guardian.keep_alive()
         if box.panel:

@@ -2,6 +2,7 @@
 
 import base64
 from collections import defaultdict
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -50,7 +51,8 @@ class Orders:
         for event in box.network.take() if box.network else []:
             box.team.receive(*event)
             while box.team.orders:
-                box.desk.act(box.team.orders.popleft(), "partner", now_s)
+                with suppress(BoxError):  # a host with nothing to air on
+                    box.desk.act(box.team.orders.popleft(), "partner", now_s)
                 box.desk.advance([], box.decoder.settled_s, now_s)
 
     def browser_audio(self) -> dict[str, Floats]:
@@ -83,7 +85,7 @@ class Orders:
         box = self._box
         match message["kind"]:
             case "action" if box.console:
-                answer = self._answer(message["action"], "console", message["seat"], now_s)
+                answer = self._answer(message["action"], message["source"], message["seat"], now_s)
                 box.console.tell("answer", number=message["number"], answer=answer)
             case "seat":
                 box.team.seat(message["seat"], Person(*message["person"]) if message["person"] else None)
@@ -96,3 +98,5 @@ class Orders:
             case "gone":
                 for seat in [seat for seat in box.team.people if seat.startswith(BROWSER)]:
                     box.team.seat(seat, None)
+                name = box.team.people[OWN].name  # consent that was given in the console lasts only while it is open
+                box.team.seat(OWN, Person(name, name in box.desk.settings.agreed_to_recording))

@@ -26,6 +26,7 @@ class Resume(BaseModel, frozen=True):
     language: Spoken | None = None
     topic: str | None = None  # "" for none
     position: Position = "normal"
+    holder: str | None = None  # the seat elsewhere that held the air
 
 
 def load(path: Path, unix_s: float) -> Resume:

@@ -57,6 +57,18 @@ class Host:
         changes = {"is_changing": self._change is not None, "is_standing_in": self.is_standing_in}
         return self.floor.state(now_s).model_copy(update=changes)
 
+    def wait_for(self, seat: str, now_s: float) -> None:
+        """After a restart: the air is still that seat's, and not the box's own microphone's."""
+        self.floor.give(seat, now_s)
+        self._turn.abandon()
+        self._airing, self._lost_at_s, self._lost_name = NOBODY, now_s, seat.partition(":")[2]
+
+    def end_programme(self, now_s: float) -> None:
+        """The next one must not find a forgotten microphone on air."""
+        if self.floor.holder != OWN:
+            self.floor.give(OWN, now_s)
+            self._change_to(OWN, now_s, is_wary=False)
+
     def join(self, seat: str, name: str, now_s: float) -> None:
         comes_back = self.floor.is_lost and seat == self.floor.holder
         self.floor.join(seat, name)
@@ -106,9 +118,8 @@ class Host:
 
     def advance(self, given_to_s: float, now_s: float, *, is_on_air: bool) -> None:
         self.add_own([], given_to_s, now_s)
-        if self.floor.is_lost and not is_on_air:  # the next programme must not wait for it
-            self.floor.give(OWN, now_s)
-            self._change_to(OWN, now_s, is_wary=False)
+        if self.floor.is_lost and not is_on_air:
+            self.end_programme(now_s)
         if self._change and (
             now_s > self._change[0] + LONGEST_CHANGE_S
             or (self._airing == OWN and self._turn.has_ended(given_to_s, now_s))
@@ -131,7 +142,9 @@ class Host:
         box = _box_of(seat)
         if box == OWN:
             self.voice = seat
-        if box == self._airing and not self._change:
+        if self._change:  # the last box is still stopping
+            return
+        if box == self._airing:
             self.is_standing_in = False
             return
         if self._airing == OWN:

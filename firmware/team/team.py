@@ -16,6 +16,7 @@ from firmware.control import actions
 from firmware.errors import BoxError
 from firmware.outputs.link import Witness
 from firmware.outputs.outputs import Outputs
+from firmware.store.resume import Resume
 from firmware.team import messages
 from firmware.team.floor import BROWSER, ORDERS, OWN, PARTNER
 from firmware.team.guest import Guest
@@ -53,6 +54,7 @@ class Team:
         self.refusal: str | None = None  # from the host
         self._guests: dict[str, Partner] = {}
         self._lost_host: str | None = None
+        self._guest_voice = OWN
         self._spoken: tuple[float, object] = (-math.inf, None)
         self.now_s = self._given_to_s = 0.0
         self._is_on_air = self._is_taken = False
@@ -90,7 +92,7 @@ class Team:
     @property
     def voice(self) -> str:
         """The seat whose audio is to be decoded. A guest is one seat, so a browser stands in for its microphone."""
-        return list(self.people)[-1] if self.guest else self.host.voice
+        return self._guest_voice if self.guest else self.host.voice
 
     @property
     def own_seat(self) -> str:
@@ -126,6 +128,12 @@ class Team:
             self.people[seat] = person
             self.host.join(seat, person.name or self._name, self.now_s)
 
+    def resumable(self, state: Resume) -> Resume:
+        """A guest is on air only by its host's word."""
+        if self.guest:
+            return state.model_copy(update={"air": None})
+        return state.model_copy(update={"holder": None if (holder := self.host.floor.holder) == OWN else holder})
+
     def order(self, action: str, seat: str) -> bool:
         """Return whether it has been dealt with, and is not for the desk."""
         name, argument = actions.parts(action)
@@ -137,6 +145,12 @@ class Team:
             return True
         if seat.startswith(BROWSER) and seat != self.voice and name in (*actions.AMONG_WORDS, "erase", "clear", "mute"):
             raise BoxError("You do not hold the air. Request it, or turn your microphone off to type corrections.")
+        if name == "on-air" and self._lost_host:
+            raise BoxError(f"The link to {self._lost_host} is down. To work without it, go off air first.")
+        if self.guest and self._is_on_air and not self.holds_the_air and name in actions.AMONG_WORDS:
+            raise BoxError("You do not hold the air. Request it.")
+        if name == "on-air" and not self._is_on_air and seat.startswith(BROWSER) and seat != self.host.floor.holder:
+            self.host.order("take", seat, "", self.now_s)
         if name == "off-air":
             self._lost_host = None
         return False
@@ -152,9 +166,13 @@ class Team:
         for seat in self._guests:
             self._send_to_seat(seat, messages.Media(kind=kind, data=data))
 
-    def advance(self, given_to_s: float, now_s: float, *, is_on_air: bool, muted: bool) -> None:
+    def advance(self, given_to_s: float, now_s: float, *, is_on_air: bool, muted: bool, in_break: bool) -> None:
+        if self._is_on_air and not (is_on_air or in_break or self.guest):
+            self.host.end_programme(now_s)
         self._given_to_s, self.now_s, self._is_on_air = given_to_s, now_s, is_on_air
         self.host.muted = self.host.muted - self.people.keys() | ({self.voice} if muted else set())
+        if not (self.guest and is_on_air and self.guest.holds_the_air):  # nobody butts in, or is heard by surprise
+            self._guest_voice = list(self.people)[-1]
         if self.guest:
             self.guest.advance(given_to_s, now_s)
         else:
@@ -173,7 +191,10 @@ class Team:
                 name, messages.HostState(you=f"{PARTNER}{name}", on_air=self._is_on_air and not self.guest, floor=floor)
             )
             if self.guest:
-                links.send(name, messages.GuestState(respeaker=self.people[list(self.people)[-1]].name, muted=muted))
+                links.send(
+                    name,
+                    messages.GuestState(respeaker=self.people.get(self._guest_voice, Person(None)).name, muted=muted),
+                )
 
     def _from_host(self, host: Partner, message: AnyMessage | None, offset_s: float) -> None:
         if message is None and self.guest:

@@ -19,6 +19,7 @@ SAME_WORD_S = 0.5  # between the starts of one word, as two boxes time it
 SAME_PLACE_S = 0.17  # and of two words, if one is only the other misheard
 LONGEST_LAG_S = 3.0  # of one voice behind another
 LONGEST_WAIT_S = 3.0  # for a decoder to reach the moment
+PAUSE_S = 1.5  # from the start of a last word
 WARY_S = 6.0
 
 
@@ -116,7 +117,9 @@ class Turn:
         if last is None:
             self._from_s, self._last_passed = tail.at_s - SAME_PLACE_S * (not tail.is_wary), False
             return unaired
-        self._from_s, self._repeats = -math.inf, []
+        # If the other had stopped, what was said here meanwhile was not meant to air.
+        had_stopped = tail.words[-1].start_s < tail.at_s - PAUSE_S
+        self._from_s, self._repeats = tail.at_s - (SAME_PLACE_S if had_stopped else LONGEST_LAG_S), []
         rest = unaired[last + 1 :]
         # That word's own mark follows it, unless the other box gave it one.
         self._last_passed = bool(rest) and is_mark(text_of(rest[0])) and not is_mark(tail.words[-1].text[-1:])

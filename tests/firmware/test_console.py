@@ -165,6 +165,25 @@ def test_a_browser_that_does_not_hold_the_air_is_neither_heard_nor_obeyed(box, c
     assert luc.attempt("GET", "/api/status")[0] == 401
 
 
+def test_a_browser_that_goes_on_air_holds_it_with_its_own_mute_until_the_programme_ends(box, clients):
+    marie = clients["respeaker"]
+    with live(box, marie) as socket:
+        socket.send({"microphone": True})
+        wait_until(lambda: len(box.ask()["team"]["seats"]) == 2)
+        marie("POST", "/api/seat")
+        assert "Marie is at that" in clients["engineer"].attempt("POST", "/api/seat")[1]["error"]
+        box.ask("mute:on")
+        assert marie.act("on-air")["team"]["holder"] == "browser:Marie"
+        wait_until(lambda: not box.ask()["muted"], 5)
+        marie.act("off-air")
+        wait_until(lambda: box.ask()["team"]["holder"] == "own" and box.ask()["muted"], 5)
+        box.ask("mute:off")
+        marie.act("practice:on")
+        assert "practice" in marie.attempt("POST", "/api/actions", {"action": "on-air"})[1]["error"]
+        assert clients["automation"].act("on-air")["practising"] is False
+        box.ask("off-air")
+
+
 def test_a_style_edit_keeps_the_files_comments_and_a_wrong_or_stale_one_changes_nothing(box, clients):
     marie, before = clients["respeaker"], box.config.read_text()
     edit = marie("GET", "/api/style")
@@ -255,7 +274,7 @@ def test_phones_watch_only_while_invited_and_erasing_an_event_leaves_no_trace():
             assert "off air first" in marie.attempt("POST", erase := f"/api/events/{event['id']}/erase")[1]["error"]
             marie("PATCH", "/api/events/current", {"hours": 1 / 3600})
             wait_until(lambda: phone.is_closed, 4)
-        assert Client(box).attempt("GET", event["address"].removeprefix(box.url))[0] == 404
+        wait_until(lambda: Client(box).attempt("GET", event["address"].removeprefix(box.url))[0] == 404, 3)
         marie.act("off-air")
         assert marie("POST", erase) == {"broadcast_words_kept": 0}
         left = b"".join(path.read_bytes().lower() for path in box.home.rglob("*") if path.is_file())

@@ -2,6 +2,7 @@
 
 import time
 from collections import deque
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -16,9 +17,10 @@ from firmware.team.floor import OWN, Floor
 from firmware.team.guest import Guest
 from firmware.team.host import Host
 from firmware.team.messages import MESSAGES, FloorState, HostState
+from firmware.team.turn import Said, Tail, Turn
 from firmware.team.voices import Voices
 from hw.sound.monitor_mix import MonitorMix
-from tests.helpers import captionbox, only_line, wait_until
+from tests.helpers import captionbox, captions, only_line, wait_until
 from tests.rig.box import Client, RunningBox
 from tests.rig.pair import aired_words, faults_at_joins, hand_over, paired
 from tests.rig.sockets import LiveSocket
@@ -137,6 +139,25 @@ def test_nothing_stands_in_for_a_muted_respeaker_or_from_a_partners_microphone(i
     count = len(simulation.aired)
     simulation.run(10)
     assert (len(simulation.aired), "Nothing is captioned" in simulation.host.fault) == (count, True)
+
+
+def test_what_is_said_on_standby_after_the_holder_has_stopped_does_not_air():
+    turn, words = Turn(is_open=False), captions("le seul participant ceci est privé bonsoir")
+    timed = [replace(word, origin_s=at) for word, at in zip(words, [1, 1.4, 1.8, 7, 8, 9, 10.5], strict=True)]
+    turn.offer(timed[:6], 9.5, 10)
+    turn.open(Tail(10, [Said("seul", 1.1), Said("participant", 1.5)]), 10)
+    assert turn.offer(timed[6:], 11, 12) == timed[6:]
+
+
+def test_a_host_that_restarts_waits_for_its_respeaker_and_does_not_air_its_own_microphone():
+    simulation = Simulation(0)
+    simulation.host.leave(SEAT, 0)
+    simulation.host.wait_for(SEAT, 0)
+    simulation.run(10)
+    assert (simulation.aired, "Lost the link to booth" in simulation.host.fault) == ([], True)
+    simulation.restore()
+    simulation.run(10)
+    assert {caption.respeaker for caption in simulation.aired} == {"Benoît"}
 
 
 def test_the_air_goes_to_whoever_was_cued_or_else_asked_first():

@@ -52,11 +52,16 @@ async def act(call: Call) -> Json:
     action = (await call.body(Order)).action
     if action == "practice:on":
         call.console.live.start_practice()
-    return await call.console.box.ask(action, call.console.seat_of(call.caller))
+    return await call.console.box.ask(
+        action, call.console.seat_of(call.caller), "console" if call.caller.role in PEOPLE else "command"
+    )
 
 
 @route("POST", "/api/seat", "prepare")
 async def sit_at_the_box(call: Call) -> None:
+    present = {visit.caller.name for visit in call.console.live.visits.values()} - {call.caller.name}
+    if call.console.seated and call.console.seated.name in present:
+        raise BoxError(f"{call.console.seated.name} is at that microphone, and must sign out first.")
     call.console.seated = call.caller
     call.console.tell_seats()
 

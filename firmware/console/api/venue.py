@@ -83,7 +83,8 @@ async def erase_event(call: Call) -> Json:
         await asyncio.sleep(0.2)  # its last words are still going out
     await asyncio.sleep(1)  # and then to the disk
     kept = await call.edit(lambda: events.erase(home, event._replace(ends=min(event.ends, time.time()))))
-    call.console.live.forget()
+    if not events.at(home):
+        call.console.live.forget()
     return {"broadcast_words_kept": kept}
 
 

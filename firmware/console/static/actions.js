@@ -14,7 +14,7 @@ export const GROUPS = [
     ["story", t("New story", "Reportage"), "s"],
   ]],
   [t("Sounds", "Sons"), [
-    ["label:applause", t("Applause", "Applaudissements"), "1"],
+    ["label:applause", t("Applause", "Applaud."), "1"],
     ["label:laughter", t("Laughter", "Rires"), "2"],
     ["label:music", t("Music", "Musique"), "3"],
     ["label:cheers", t("Cheers", "Acclamations"), "4"],

@@ -6,6 +6,7 @@ import { beforePage } from "./before.js";
 import { api, box, connect, follow, isSpeaking } from "./box.js";
 import { ask, button, card, check, field, fill, form, h, hint, input, language, notices, redrawing, reporting, setText, submit, t } from "./dom.js";
 import { engineerPage } from "./engineer.js";
+import { setMicrophone } from "./sound.js";
 import { stylePage } from "./style.js";
 import { venuePage } from "./venue.js";
 import { wordsPage } from "./words.js";
@@ -65,7 +66,7 @@ function accountPage() {
       field(t("New password", "Nouveau mot de passe"), input("new", { type: "password", required: true, autocomplete: "new-password" })),
       submit(t("Change it", "Le changer")),
     )),
-    card("Session", button(t("Sign out", "Se déconnecter"), async () => (await api("DELETE", "session"), location.reload()))),
+    card("Session", button(t("Sign out", "Se déconnecter"), async () => (sessionStorage.clear(), await api("DELETE", "session"), location.reload()))),
   );
 }
 
@@ -119,6 +120,7 @@ async function start() {
     if (!signal.aborted) fill(main, h("h1.unseen", title), page).focus({ preventScroll: true });
   });
   addEventListener("hashchange", show);
+  if (sessionStorage.microphone) await reporting(setMicrophone)(true);
   await show();
   followGamepad(() => box.style.buttons);
   if (user.may_record === null) {

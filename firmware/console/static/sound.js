@@ -1,5 +1,5 @@
 // This computer's microphone and speakers.
-import { box, follow, sendVoice, wish } from "./box.js";
+import { box, follow, isSpeaking, sendVoice, wish } from "./box.js";
 
 const RATE = 16000;
 const LEAD_S = 0.15; // of the programme, against the network's jitter
@@ -16,11 +16,12 @@ export async function setMicrophone(isOn) {
     const context = new AudioContext({ sampleRate: RATE });
     await context.audioWorklet.addModule("/static/capture.js");
     const capture = new AudioWorkletNode(context, "capture", { numberOfOutputs: 0 });
-    capture.port.onmessage = ({ data }) => sendVoice(box.status.muted ? data.fill(0) : data);
+    capture.port.onmessage = ({ data }) => sendVoice(box.status.muted && isSpeaking(box.status) ? data.fill(0) : data);
     context.createMediaStreamSource(stream).connect(capture);
     stream.getTracks()[0].onended = () => setMicrophone(false);
     microphone = { stream, context };
   }
+  sessionStorage.microphone = isOn ? "on" : ""; // a reload must not take a respeaker off the air
   wish({ microphone: isOn });
 }
 

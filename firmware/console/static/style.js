@@ -5,7 +5,7 @@ import { button, card, check, field, fill, form, h, hint, input, notify, row, se
 import { topicChoices } from "./parts.js";
 
 const PAD = {
-  l2: "L2", l1: "L1", r2: "R2", r1: "R1", up: "▲", left: "◀", right: "▶", down: "▼", select: "Select", start: "Start",
+  l2: "L2", l1: "L1", r2: "R2", r1: "R1", up: "▲", left: "◀", right: "▶", down: "▼", select: "Sel", start: "Start",
   north: "Y", west: "X", east: "B", south: "A", l3: "L3", r3: "R3",
 };
 
