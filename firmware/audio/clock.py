@@ -39,7 +39,7 @@ class AudioClock:
 
     def monotonic_at(self, audio_s: float, otherwise: float) -> float:
         """When that moment of the audio arrived."""
-        if audio_s >= self.now_s:
+        if audio_s >= self.now_s or not self._arrivals:
             return otherwise
         block_end_s, arrived_s = self._arrivals[bisect_left(self._arrivals, (audio_s,))]
         return arrived_s - (block_end_s - audio_s)

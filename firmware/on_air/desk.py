@@ -166,8 +166,8 @@ class Desk:
         self.given_to_s = self.clock.monotonic_at(given_to_s, now_s)
         if self._closing_since_s is not None:
             is_done = given_to_s >= self._spans[-1][1] - REACTION_S
-            is_done &= self._outputs.holds_the_air or now_s - self._closing_since_s > PARTNERS_LAST_WORDS_S
-            if is_done or now_s - self._closing_since_s > LONGEST_CLOSING_S:
+            awaits_partner = not self._outputs.holds_the_air and now_s - self._closing_since_s < PARTNERS_LAST_WORDS_S
+            if (is_done and not awaits_partner) or now_s - self._closing_since_s > LONGEST_CLOSING_S:
                 self._closing_since_s = None
                 self._outputs.release(READING_S * (self._aired_while_closing or not self._outputs.holds_the_air))
 

@@ -67,7 +67,7 @@ class Host:
         """The next one must not find a forgotten microphone on air."""
         if self.floor.holder != OWN:
             self.floor.give(OWN, now_s)
-            self._change_to(OWN, now_s, is_wary=False)
+            self._change_to(OWN, now_s, is_wary=True)
 
     def join(self, seat: str, name: str, now_s: float) -> None:
         comes_back = self.floor.is_lost and seat == self.floor.holder
