@@ -62,7 +62,12 @@ def test_net_snmp_reads_our_trap(tmp_path):
 
 
 def healthy_box():
-    desk = Desk(Settings(lang="fr", on_air=True), Resume(), outputs := Mock(links=[link := Mock(fault=None)]), print)
+    desk = Desk(
+        Settings(lang="fr", on_air=True),
+        Resume(),
+        outputs := Mock(can_air=True, links=[link := Mock(fault=None)]),
+        print,
+    )
     desk.advance([], 0, 0)
     link.name, link.lateness_s = "port", lambda _: 0
     well = {
