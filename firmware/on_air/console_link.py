@@ -78,7 +78,7 @@ class ConsoleLink:
                 descriptors = [theirs.fileno(), self._listener.fileno()]
                 command = ["nice", sys.executable, "-m", "firmware.console", *map(str, descriptors)]
                 self._process = subprocess.Popen(
-                    command, pass_fds=descriptors, stdin=subprocess.DEVNULL, start_new_session=True
+                    command, pass_fds=descriptors, stdin=subprocess.DEVNULL, process_group=0
                 )
                 theirs.close()
                 self._serve(ours)

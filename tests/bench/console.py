@@ -100,25 +100,37 @@ def opening_s(box, page):
     return seconds
 
 
-def delay_on_air(stream, phones):
-    """Each word's, from its end as the recogniser timed it to its last byte."""
-    with RunningBox(console="0.0.0.0:0") as box, ExitStack() as stack:
+@contextmanager
+def watching(client, phones):
+    """One of them stops reading."""
+    address = client("GET", "/api/events")["current"]["address"] + "/live"
+    with ExitStack() as stack:
+        for count in (phones - 1, 1) if phones else ():
+            command = ["nice", sys.executable, "-c", AUDIENCE, address, str(count)]
+            audience = stack.enter_context(subprocess.Popen(command))
+            stack.callback(audience.kill)
+        wait_until(lambda: client("GET", "/api/events")["current"]["phones"] == phones)
+        if phones:
+            audience.send_signal(signal.SIGSTOP)
+        yield
+        assert client("GET", "/api/events")["current"]["phones"] >= phones - 1
+
+
+def delays_on_air(stream):
+    """Each word's, from its end as the recogniser timed it to its last byte: alone and watched, in turn."""
+    delays, seen = {0: [], PHONES: []}, 0
+    with RunningBox(console="0.0.0.0:0") as box:
         marie = Client(box, "Marie")
         marie("POST", "/api/events", {"name": "Bench"})
         marie("PATCH", "/api/events/current", {"audience": True})
-        if phones:
-            address = marie("GET", "/api/events")["current"]["address"] + "/live"
-            for count in (phones - 1, 1):
-                audience = stack.enter_context(
-                    subprocess.Popen(["nice", sys.executable, "-c", AUDIENCE, address, str(count)])
-                )
-                stack.callback(audience.kill)
-            wait_until(lambda: marie("GET", "/api/events")["current"]["phones"] == phones)
-            audience.send_signal(signal.SIGSTOP)
         settled(box)
-        speak(box, stream)
-        assert marie("GET", "/api/events")["current"]["phones"] >= phones - 1
-        return np.array([delay for (delay,) in box.logged("SELECT delay_s FROM aired WHERE kind = 'word'")])
+        for phones in (0, PHONES, PHONES, 0):
+            with watching(marie, phones):
+                speak(box, stream)
+            new = box.logged("SELECT delay_s FROM aired WHERE kind = 'word' ORDER BY id")[seen:]
+            delays[phones] += [delay for (delay,) in new]
+            seen += len(new)
+    return map(np.array, delays.values())
 
 
 def report(_options):
@@ -129,7 +141,7 @@ def report(_options):
         box.ask("off-air")
         time.sleep(3)
         opened_s = opening_s(box, page)
-    alone, watched = (delay_on_air(stream, phones) for phones in (0, PHONES))
+    alone, watched = delays_on_air(stream)
     table(
         "Delay on air, s",
         ["Phones", "Words", "Mean"],

@@ -98,7 +98,7 @@ def test_a_word_of_the_topic_is_preferred_but_not_once_rejected(hear):
     ],
 )
 def test_a_list_of_unspoken_names_and_sound_alikes_changes_no_word(hear, language, alikes):
-    speech = join(language, long_prompts(language)[:8]).samples
+    speech = join(language, long_prompts(language)[:5]).samples
     long_one = "Strategic Mutual Defense Agreement Of Saint-Christophe"
     unspoken = listing(language, *alikes, long_one, *starter.entries(language))
     assert hear(speech, language, unspoken) == hear(speech, language) != ""

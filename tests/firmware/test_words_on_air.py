@@ -68,27 +68,28 @@ def test_a_spoilt_list_or_model_leaves_the_last_good_words_in_use(home, tmp_path
 
 def test_edits_and_the_pad_change_the_names_on_air(tmp_path):
     def say_and_read():
-        count = site.text.count("ce soir")
-        site.pulse.play("microphone", np.concatenate([synthetic(GOAL, "fr") / 2, silence(0.5)]), 1).wait()
-        wait_until(lambda: site.text.count("ce soir") > count)
-        return site.text.split("par ")[-1].split()[0]
+        count = site.text.count("conférence")
+        site.speak().wait()
+        wait_until(lambda: site.text.count("conférence") > count, 20)
+        return site.text.split("présentement le ")[-1].split(" dans")[0]
 
     (listed := tmp_path / "words.txt").write_text("")
     with Site(f'words = "{listed}"\ntopics = ["hockey", "curling"]\nstyle.topics.golf = {{}}') as site:
         site.command("topic", "add", "curling")
         site.start("--on-air")
         wait_until(lambda: site.ask()["gamepads"] and site.ask()["level_dbfs"] > -70)
-        assert say_and_read() not in ("Slafkovsky", "Slafcovsky")
-        listed.write_text("word,topic\nSlafkovsky,golf\n")
+        assert say_and_read() == "seul participant"
+        listed.write_text("word,sounds like,topic\nSolparticipan,seul participant,golf\n")
         time.sleep(1)
-        assert say_and_read() == "Slafkovsky"
+        assert say_and_read() == "Solparticipan"
 
-        assert site.command("words", "add", "Slafcovsky", "--topic", "hockey").returncode == 0
+        like = ["--sounds-like", "seul participant"]
+        assert site.command("words", "add", "Seulpartissipan", *like, "--topic=hockey").returncode == 0
         site.pad.send(ecodes.EV_KEY, ecodes.BTN_TL, 1)
         for topic in ("curling", "hockey-play"):
             site.pad.send(ecodes.EV_ABS, ecodes.ABS_HAT0X, 1)
             site.pad.send(ecodes.EV_ABS, ecodes.ABS_HAT0X, 0)
             wait_until(lambda topic=topic: site.ask()["topic"] == topic)
             wait_until(lambda topic=topic: ("topic" in site.ask()["alarms"]) == (topic == "curling"))
-        assert say_and_read() == "Slafcovsky"
-        assert (site.text.count("ce soir"), site.ask()["alarms"]) == (3, {})
+        assert say_and_read() == "Seulpartissipan"
+        assert (site.text.count("conférence"), site.ask()["alarms"]) == (3, {})

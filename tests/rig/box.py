@@ -109,12 +109,14 @@ class RunningBox:
         )
 
     def _feed(self):
-        started, rng = time.monotonic(), np.random.default_rng(0)
+        started, rng, is_under_way = time.monotonic(), np.random.default_rng(0), False
         with suppress(OSError, ValueError):
             for count in range(1 << 30):
                 time.sleep(max(started + count * BLOCK / RATE - time.monotonic(), 0))
                 with self._lock:
-                    block, self._speech = np.split(self._speech, [BLOCK])
+                    # Speech starts with a frame of the decoder's, so that two runs hear it alike.
+                    is_under_way = bool(len(self._speech)) and (is_under_way or count % 2 == 0)
+                    block, self._speech = np.split(self._speech, [BLOCK * is_under_way])
                 self.process.stdin.write(pcm(np.pad(block, (0, BLOCK - len(block))) + rng.normal(0, 3e-4, BLOCK)))
 
     def _stop(self):
