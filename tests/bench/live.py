@@ -3,6 +3,7 @@
 import re
 import subprocess
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from tests.scoring import plain_words
 from tests.speech import RATE, silence
 
 BLOCK_SAMPLES = 320  # 20 ms, as a sound card would deliver
-SETTLE_S = 6  # of silence, while the box loads its other topics
+IDLE_SHARE = 0.08  # of a core
 PAIR_ON_THE_WIRE_S = 20 / 1200  # a pseudo-terminal is instant; a cable at 1200 baud is not
 
 
@@ -41,7 +42,7 @@ def run_live(stream, delay, program=CAPTIONBOX, more=()):
             greeting = box.stderr.readline()
             assert greeting.startswith(b"Ready"), greeting
             ready_s = time.monotonic() - launched
-            play(silence(SETTLE_S), box.stdin, time.monotonic())
+            settle(box)
             processes = [psutil.Process(box.pid), *psutil.Process(box.pid).children()]
             started, processor_before = time.monotonic(), processor_s(processes)
             play(stream.samples, box.stdin, started)
@@ -50,6 +51,17 @@ def run_live(stream, delay, program=CAPTIONBOX, more=()):
     assert (box.returncode, b"ALARM" in alarms, inserter.encoder.faults) == (0, False, []), alarms
     shown = [(word, at - started) for word, at in shown_words(inserter.encoder.pairs, stream.language)]
     return LiveResult(*delays_of(stream, shown), ready_s, used_s, memory_mb)
+
+
+def settle(box):
+    """Silence, until it has loaded its other topics."""
+    used_s = 1
+    while used_s > IDLE_SHARE:
+        processes = [psutil.Process(box.pid), *psutil.Process(box.pid).children(recursive=True)]
+        with suppress(psutil.NoSuchProcess):
+            before_s = processor_s(processes)
+            play(silence(0.96), box.stdin, time.monotonic())
+            used_s = processor_s(processes) - before_s
 
 
 def play(samples, pipe, started):

@@ -103,8 +103,6 @@ def long_list(count):
 
 def report_cost(options):
     stream = sources()["fr moteu"].first(COST_S)
-    with new_home():
-        plain, live = ours(stream, options.delay), run_live(stream.first(2 * options.live_s), options.delay)
     with new_home() as home:
         listed, archive = (
             saved(home / "names.txt", long_list(LONG_LIST)),
@@ -121,12 +119,12 @@ def report_cost(options):
             "prepare", script, "--topic=topic0", "--lang=fr"
         )
         flags = ["--topic", "topic0"]
-        times["`caption` of 5 s, the first time with that list"] = do_caption(stream, flags)
+        times["`caption` of one sentence, the first time with that list"] = do_caption(stream, flags)
         times["The same again"] = do_caption(stream, flags)
-        loaded, live_loaded = (
-            ours(stream, options.delay, *flags),
-            run_live(stream.first(2 * options.live_s), options.delay, more=flags),
-        )
+        loaded, spoken = ours(stream, options.delay, *flags), stream.first(2 * options.live_s)
+        with new_home():
+            plain, live = ours(stream, options.delay), run_live(spoken, options.delay)
+        live_loaded = run_live(spoken, options.delay, more=flags)
     with new_home() as home:
         edits = {count: edit_s(home, long_list(count)) for count in (1000, LONG_LIST)}
     times |= {f"From saving a list of {count:,} to its use, worst of 5": seconds for count, seconds in edits.items()}
