@@ -51,6 +51,9 @@ class Configuration:
     def is_a_sounds_like_form(self, words: Words) -> bool:
         return words in self._list.sounds_like_forms
 
+    def starts_a_sounds_like_form(self, words: Words) -> bool:
+        return words in self._list.sounds_like_starts
+
     def is_in_an_entry(self, word: str) -> bool:
         return word in self._list.vocabulary
 

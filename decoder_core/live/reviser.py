@@ -1,7 +1,7 @@
 """The search's second look at its final pieces, for a word list and a topic.
 
 It only ever puts words in the place of words, so a list can neither empty a caption nor invent one. A word waits
-here only if a rival that would win runs on into pieces that are not yet final.
+here only if a rival that would win runs on into pieces that are not yet final, or it starts a sounds-like form.
 """
 
 import math
@@ -89,6 +89,8 @@ class Reviser:
         cuts = [start, *(at for at in range(start, end) if pieces[at].text.startswith(" ") or is_mark(pieces[at].text))]
         cuts += [end] * (ends_word or not may_wait or is_mark(held[-1].text))
         cut, wins = cuts[-1], self._wins(pieces, start, cuts[-1], language)
+        if may_wait and (begun := self._unfinished_form(pieces, start, end, language)) is not None:
+            cut = min(cut, max(at for at in cuts if at <= begun))
         for win in sorted(wins, reverse=True):
             if win.end > cut and may_wait:
                 cut = min(cut, max(at for at in cuts if at <= win.first))
@@ -105,6 +107,17 @@ class Reviser:
         chosen = [each for frame, each in self._configurations if frame <= piece.first_frame]
         configuration = (chosen[-1] if chosen else self._configurations[0][1]).get(language)
         return None if configuration is None or configuration.is_empty else configuration
+
+    def _unfinished_form(self, pieces: Sequence[Piece], start: int, end: int, language: Language) -> int | None:
+        """The first piece of what may yet become a sounds-like form. A word that is not final may be a part of one."""
+        words = [word for word in heard_words(pieces) if word.first >= start]
+        texts = tuple(word.text.lower() for word in words)
+        for at, word in enumerate(words):
+            configuration = self._configuration(pieces[word.first], language) if word.first < end else None
+            runs = [texts[at:], *([texts[at:-1]] if words[-1].end > end else [])]
+            if configuration and any(map(configuration.starts_a_sounds_like_form, runs)):
+                return word.first
+        return None
 
     def _wins(self, pieces: Sequence[Piece], start: int, end: int, language: Language) -> list[_Win]:
         """The best rivals that do not overlap, of those that begin from `start` to `end` or contest one that does."""

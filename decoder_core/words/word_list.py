@@ -51,6 +51,7 @@ class WordList:
             term for terms in self._terms_of.values() for term in terms if term.written.lower() not in self.rejected
         ]
         self.sounds_like_forms = {words_of(form) for term in self.terms for form in term.spellings[1:]}
+        self.sounds_like_starts = {form[:count] for form in self.sounds_like_forms for count in range(1, len(form))}
         self.by_words: dict[tuple[str, ...], list[Term]] = {}
         sounds, owners = list[str](), list[int]()
         for number, term in enumerate(self.terms):

@@ -26,7 +26,7 @@ from decoder_core.words.sound_index import SoundIndex
 from decoder_core.words.sounds import PHONES
 from decoder_core.words.word_list import WordList
 from firmware.words import starter
-from tests.speech import RATE, join, long_prompts, silence, synthetic, wordless_signals
+from tests.speech import RATE, join, load, long_prompts, prompts, silence, synthetic, wordless_signals
 
 RETIMING_S = 0.25  # a word that is heard again may move
 PRONOUNCER = Pronouncer()
@@ -81,6 +81,13 @@ def test_a_name_is_read_in_its_own_language_too_and_a_rejected_part_is_left_out(
     words = WordList(entries, "fr", PRONOUNCER)
     assert [term.written for term in words.terms] == ["Corban Knight", "Knight"]
     assert "nait" in words.terms[1].sounds
+
+
+@pytest.mark.parametrize("lead_s", [0, 0.24, 0.48])
+def test_a_sounds_like_form_of_ordinary_words_is_found_wherever_a_step_ends(hear, lead_s):
+    said = load(prompts("fr")["conf-onlyperson"].path)
+    speech = np.concatenate([said[: round((0.6 + lead_s) * RATE)], said])
+    assert "le Solparticipan dans" in hear(speech, "fr", listing("fr", Entry("Solparticipan", ("seul participant",))))
 
 
 def test_a_word_of_the_topic_is_preferred_but_not_once_rejected(hear):
