@@ -16,6 +16,9 @@ from firmware.errors import BoxError
 app = typer.Typer(add_completion=False, rich_markup_mode=None)
 
 SOURCE = "An audio file, a folder or a JSON Lines manifest; repeatable."
+French = Annotated[list[Path], typer.Option(metavar="SOURCE", help=f"French speech. {SOURCE}")]
+English = Annotated[list[Path], typer.Option(metavar="SOURCE", help="English speech.")]
+Sounds = Annotated[list[Path], typer.Option(metavar="SOURCE", help="Music and noise, with no words.")]
 
 
 @app.callback()
@@ -25,9 +28,9 @@ def fleet() -> None:
 
 @app.command()
 def train(
-    french: Annotated[list[Path], typer.Option(metavar="SOURCE", help=f"French speech. {SOURCE}")],
-    english: Annotated[list[Path], typer.Option(metavar="SOURCE", help="English speech.")],
-    sounds: Annotated[list[Path], typer.Option(metavar="SOURCE", help="Music and noise, with no words.")],
+    french: French,
+    english: English,
+    sounds: Sounds,
     out: Annotated[Path, typer.Option(metavar="FILE", help="The adapter. Run again to resume.")],
     other: Annotated[list[Path] | None, typer.Option(metavar="SOURCE", help="Speech in other languages.")] = None,
     steps: Annotated[int, typer.Option(min=1, metavar="N", help="Each hears about 40 s of audio.")] = 950,
@@ -50,9 +53,9 @@ def train(
 
 @app.command()
 def train_phones(
-    french: Annotated[list[Path], typer.Option(metavar="SOURCE", help=f"French speech. {SOURCE}")],
-    english: Annotated[list[Path], typer.Option(metavar="SOURCE", help="English speech.")],
-    sounds: Annotated[list[Path], typer.Option(metavar="SOURCE", help="Music and noise, with no words.")],
+    french: French,
+    english: English,
+    sounds: Sounds,
     out: Annotated[Path, typer.Option(metavar="FILE", help="An .npz file.")],
 ) -> None:
     """Train the probe that matches pronunciations to the sound. A manifest gives `text`, and may give `language`."""

@@ -123,11 +123,11 @@ class Recogniser:
 
         final = ripe(guess, self._schedule, due_frame, indices[-1], self._last_piece)
         self._make_final(guess.pieces[: final.pieces], due_frame, window)
-        self._pending_frame = next((piece.first_frame for piece in [*guess.pieces[final.pieces :], *undecided]), None)
+        self._coming = guess.pieces[final.pieces :]
+        self._pending_frame = next((piece.first_frame for piece in [*self._coming, *undecided]), None)
         self._searched_to_frame = indices[-1 if window.before_pause else -1 - UNSURE_FRAMES]
         ends_word = final.end_a_word or window.before_pause
-        yield from self._give(guess.pieces[final.pieces :], ends_word=ends_word, may_wait=not window.before_pause)
-        self._coming = guess.pieces[final.pieces :]
+        yield from self._give(self._coming, ends_word=ends_word, may_wait=not window.before_pause)
         if window.before_pause:
             self._search.rewind(indices[window.kept - 1])
 

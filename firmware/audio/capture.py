@@ -5,12 +5,11 @@ import shutil
 import sys
 from collections.abc import Iterator
 
-import numpy as np
-
 from decoder_core.network.sizes import SAMPLE_RATE_HZ, Floats
 from firmware.audio.address import kind_of, without_secrets
 from firmware.audio.downmix import Downmix
 from firmware.audio.helper import Helper
+from firmware.audio.pcm import samples_of
 from firmware.errors import BoxError
 from hw.sound.microphone import OVERRUN
 
@@ -52,7 +51,7 @@ class Capture:
             for chunk in self._helper.run_once():
                 data += chunk
                 if whole := len(data) // STEREO_BYTES * STEREO_BYTES:
-                    yield downmix.push(np.frombuffer(data[:whole], "<i2").reshape(-1, 2) / np.float32(32768))
+                    yield downmix.push(samples_of(data[:whole]).reshape(-1, 2))
                     data = data[whole:]
             if once or (self._is_recording and self._helper.ended_well):
                 return

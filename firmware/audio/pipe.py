@@ -5,9 +5,8 @@ import os
 import struct
 from collections.abc import Iterator
 
-import numpy as np
-
 from decoder_core.network.sizes import FRAME_SAMPLES, SAMPLE_RATE_HZ, Floats
+from firmware.audio.pcm import samples_of
 from firmware.errors import BoxError
 
 MONO_16_KHZ = struct.pack("<HI", 1, SAMPLE_RATE_HZ)  # as a WAV header gives it
@@ -25,7 +24,7 @@ def read_raw(descriptor: int) -> Iterator[Floats]:
             )
         data, started = data + chunk, True
         whole = len(data) // 2 * 2
-        yield np.frombuffer(data[:whole], "<i2").astype(np.float32) / np.float32(32768)
+        yield samples_of(data[:whole])
         data = data[whole:]
     if not started:
         log.warning("The pipe ended with no audio. Check the program that feeds it.")

@@ -10,7 +10,7 @@ from decoder_core.adapter.adapter import LANGUAGES, Language
 from firmware.commands.flags import WordClass
 from firmware.errors import BoxError
 from firmware.store.home import home
-from firmware.words.fields import checked
+from firmware.words.fields import checked, details
 from firmware.words.names import topic_list, topic_name
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def prepare(
 ) -> None:
     """Propose the new names in today's scripts, agenda or roster, and adapt the topic to them."""
     with _teaching(topic, lang) as teacher:
-        new = teacher.prepare(files, checked({"written": "x", "word_class": word_class}).word_class)
+        new = teacher.prepare(files, details(word_class=word_class).word_class)
     for entry in new:
         print(entry.written)
     advice = " They are in use; drop a wrong one with 'captionbox words reject'." * bool(new)
@@ -134,7 +134,7 @@ def _teaching(name: str, lang: str, *, to_change: bool = True) -> AbstractContex
 
 
 def _language(text: str) -> Language:
-    if language := checked({"written": "x", "language": text}).language:
+    if language := details(language=text).language:
         return language
     raise BoxError("Give --lang fr or --lang en.")
 

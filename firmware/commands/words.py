@@ -13,7 +13,7 @@ from decoder_core.words.spelling import WORD
 from firmware.commands.flags import Config, Lang, ModelFolder, WordClass
 from firmware.errors import BoxError
 from firmware.store.home import home
-from firmware.words.fields import checked
+from firmware.words.fields import checked, details, with_defaults
 from firmware.words.names import covers, topic_list
 
 if TYPE_CHECKING:
@@ -75,15 +75,8 @@ def import_list(
     """Add a word list to the dictionary. The flags are for the rows that do not say."""
     from firmware.words.list_file import read_list
 
-    given = checked({"written": "x", "topics": "|".join(topic or []), "word_class": word_class, "language": read_in})
-    entries = [
-        entry._replace(
-            topics=entry.topics or given.topics,
-            word_class=entry.word_class or given.word_class,
-            language=entry.language or given.language,
-        )
-        for entry in read_list(file)
-    ]
+    given = details(topics="|".join(topic or []), word_class=word_class, language=read_in)
+    entries = [with_defaults(entry, given) for entry in read_list(file)]
     if not entries:
         raise BoxError(f"{file} has no entries. Check its name.")
     with _changing() as dictionary:
@@ -192,7 +185,7 @@ def _decide(words: Sequence[str] | None, every: bool, status: Status) -> None:
 def _chosen(topic: str, status: str) -> list[Entry]:
     from firmware.words.dictionary import opened
 
-    asked = checked({"written": "x", "topics": topic, "status": status})
+    asked = details(topics=topic, status=status)
     with opened(home()) as dictionary:
         dictionary.check_topics(asked.topics)
         return [
@@ -204,13 +197,13 @@ def _chosen(topic: str, status: str) -> list[Entry]:
 
 def _show(entries: Sequence[Entry]) -> None:
     for entry in entries:
-        details = {
+        facts = {
             "sounds like": " | ".join(entry.sounds_like),
             "said": entry.pronunciation and f"/{entry.pronunciation}/",
             "read in": entry.language,
             "class": entry.word_class,
             "in": ", ".join(entry.topics) or "every topic",
         }
-        described = "; ".join(f"{name} {value}" for name, value in details.items() if value)
+        described = "; ".join(f"{name} {value}" for name, value in facts.items() if value)
         sys.stdout.write(f"{entry.written}\t{entry.status}\t{described}\n")
     sys.stdout.flush()

@@ -8,6 +8,7 @@ from itertools import count
 from typing import Any
 
 from firmware.errors import BoxError
+from firmware.team.floor import OWN
 
 LONGEST_MESSAGE = 1 << 22
 PATIENCE_S = 3.0
@@ -25,7 +26,7 @@ class Box:
         if self._writer.transport.get_write_buffer_size() < MOST_UNSENT_BYTES:
             self._writer.write(json.dumps({"kind": kind, **details}).encode() + b"\n")
 
-    async def ask(self, action: str | None = None, seat: str = "own", source: str = "console") -> Json:
+    async def ask(self, action: str | None = None, seat: str = OWN, source: str = "console") -> Json:
         """The box's status, after the action if there is one."""
         answer = self._waiting[number := next(self._numbers)] = asyncio.Future()
         self.tell("action", number=number, action=action, seat=seat, source=source)

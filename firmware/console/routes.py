@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
 from aiohttp import web
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from firmware.console.accounts import Caller, Right
 from firmware.console.state import Console
@@ -18,6 +18,10 @@ LARGEST_UPLOAD_BYTES = 30_000_000
 BODY_PATIENCE_S = 120
 Body = TypeVar("Body", bound=BaseModel)
 Result = TypeVar("Result")
+
+
+class Which(BaseModel):
+    id: int = Field(ge=0, lt=1 << 62)
 
 
 class RefusalError(BoxError):

@@ -44,6 +44,19 @@ def checked(fields: Mapping[str, str]) -> Entry:
         raise BoxError(f"Cannot use that: {error}.") from error
 
 
+def details(**fields: str) -> Entry:
+    """Typed fields that belong to no one entry: a filter, or the defaults for a list."""
+    return checked({"written": "any", **fields})
+
+
+def with_defaults(entry: Entry, defaults: Entry) -> Entry:
+    return entry._replace(
+        topics=entry.topics or defaults.topics,
+        word_class=entry.word_class or defaults.word_class,
+        language=entry.language or defaults.language,
+    )
+
+
 def fields_of(entry: Entry) -> list[str]:
     return ["|".join(value) if isinstance(value, tuple) else str(value or "") for value in entry]
 

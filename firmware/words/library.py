@@ -72,7 +72,6 @@ class Library:
         self._models: dict[tuple[str, Language], tuple[list[Stamp], TopicModel]] = {}
         self._made: dict[str | None, Configurations] = {}
         self._closing = threading.Event()
-        self.stock = Stock()
         entries, topics = own_entries(home, words_file)
         self.stock = Stock(topic_list(topics))
         if entries or topic:

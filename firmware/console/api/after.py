@@ -12,7 +12,7 @@ from decoder_core.live.words import Word
 from decoder_core.words.spelling import tidy
 from firmware.console import events, transcript
 from firmware.console.box import Json
-from firmware.console.routes import Call, RefusalError, download, route
+from firmware.console.routes import Call, RefusalError, Which, download, route
 from firmware.console.transcript import Spoken
 from firmware.errors import BoxError
 from firmware.store.console import console_store
@@ -36,8 +36,7 @@ class Span(BaseModel, allow_inf_nan=False):
         return self
 
 
-class Correction(BaseModel):
-    id: int = Field(ge=0, lt=1 << 62)
+class Correction(Which):
     text: str | None = Field(max_length=200, pattern=r"^[^\x00-\x1f]*$")  # None takes the correction back
 
 

@@ -16,6 +16,7 @@ from firmware.console.routes import COOKIE, Call, RefusalError, route
 from firmware.console.state import Console
 from firmware.errors import BoxError
 from firmware.store.console import has_accounts
+from firmware.team.floor import OWN
 
 Short = Annotated[str, Field(max_length=200)]
 
@@ -84,7 +85,7 @@ async def sign_out(call: Call) -> None:
     console.accounts.sign_out(call.request.cookies.get(cookie_name(call.request), ""))
     if console.seated and console.seated.name == call.caller.name:
         console.seated = None
-        console.box.tell("seat", seat="own", person=[None, False])
+        console.box.tell("seat", seat=OWN, person=[None, False])
     check_visits(console)
 
 

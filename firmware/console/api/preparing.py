@@ -19,13 +19,13 @@ from decoder_core.words.espeak import VOICES
 from decoder_core.words.spelling import unaccented
 from firmware.console import events
 from firmware.console.box import Json
-from firmware.console.routes import Call, RefusalError, download, route
+from firmware.console.routes import Call, RefusalError, Which, download, route
 from firmware.control.actions import LONGEST_TEXT
 from firmware.errors import BoxError
 from firmware.store.console import console_store
 from firmware.words.dictionary import opened
 from firmware.words.documents import text_of
-from firmware.words.fields import checked, fields_of
+from firmware.words.fields import checked, details, fields_of, with_defaults
 from firmware.words.list_file import read_list, spreadsheet
 from firmware.words.sound_cache import forget_sounds
 from firmware.words.teaching import teaching
@@ -68,10 +68,6 @@ class Upload(BaseModel):
 
 class Topic(BaseModel):
     name: str
-
-
-class Which(BaseModel):
-    id: int = Field(ge=0, lt=1 << 62)
 
 
 @route("GET", "/api/words", "prepare")
@@ -142,18 +138,13 @@ async def export_words(call: Call) -> web.Response:
 @route("POST", "/api/words/import", "prepare")
 async def import_words(call: Call) -> Json:
     given, content, home = call.query(Upload), await call.content(), call.console.home
-    defaults = checked({"written": "x", "topics": given.topic, "word_class": given.word_class})
+    defaults = details(topics=given.topic, word_class=given.word_class)
 
     def save() -> Json:
         with _as_file(given.name, content) as path, opened(home, to_change=True) as dictionary:
             origin = events.origin_at(home, "")
             entries = [
-                entry._replace(
-                    topics=entry.topics or defaults.topics,
-                    word_class=entry.word_class or defaults.word_class,
-                    origin=origin or entry.origin,
-                )
-                for entry in read_list(path)
+                with_defaults(entry, defaults)._replace(origin=origin or entry.origin) for entry in read_list(path)
             ]
             return {"read": len(entries), "new": dictionary.add(entries)}
 
@@ -162,7 +153,7 @@ async def import_words(call: Call) -> Json:
 
 @route("POST", "/api/topics", "prepare")
 async def add_topic(call: Call) -> Json:
-    names = checked({"written": "x", "topics": (await call.body(Topic)).name}).topics
+    names = details(topics=(await call.body(Topic)).name).topics
     if len(names) != 1:
         raise BoxError("Give the topic one name.")
 
@@ -178,7 +169,7 @@ async def add_topic(call: Call) -> Json:
 @route("POST", "/api/scripts", "prepare")
 async def add_script(call: Call) -> Json:
     given, content, home = call.query(Upload), await call.content(), call.console.home
-    word_class = checked({"written": "x", "word_class": given.word_class}).word_class
+    word_class = details(word_class=given.word_class).word_class
     if not given.topic:
         raise BoxError("Choose a topic first: a script adapts it.")
 

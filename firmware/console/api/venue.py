@@ -15,7 +15,7 @@ from pydantic import BaseModel, Field
 from firmware.console import events
 from firmware.console.box import Json
 from firmware.console.listener import Listener
-from firmware.console.routes import Call, RefusalError, route
+from firmware.console.routes import Call, RefusalError, Which, route
 from firmware.errors import BoxError
 
 WATCH_PAGE = Path(__file__).parents[1] / "static/watch.html"
@@ -32,10 +32,6 @@ class NewEvent(BaseModel):
 class Change(BaseModel):
     audience: bool | None = None
     hours: Hours | None = None  # from now
-
-
-class Which(BaseModel):
-    id: int = Field(ge=0, lt=1 << 62)
 
 
 @route("GET", "/api/events", "prepare")
