@@ -4,7 +4,7 @@ DATA := ../shared/data
 
 DEMO_PACKAGES := python3-venv libportaudio2 espeak-ng asterisk-core-sounds-fr-g722 asterisk-core-sounds-en-g722
 TEST_PACKAGES := $(DEMO_PACKAGES) asterisk-core-sounds-fr asterisk-core-sounds-en pocketsphinx-testdata \
-	ffmpeg libzvbi0 time faketime snmptrapd libasound2-plugins pulseaudio pulseaudio-utils \
+	ffmpeg libzvbi0 libltc11 time faketime snmptrapd libasound2-plugins pulseaudio pulseaudio-utils \
 	gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-bad \
 	postgresql circuslinux-data frozen-bubble-data \
 	mtools grub-common systemd gpg debian-archive-keyring bluez dbus-daemon python3-dbusmock

@@ -6,6 +6,7 @@ import typer
 
 from firmware.commands.errors import run_command
 from provisioning.commands import weights
+from provisioning.commands.corpus import corpus
 from provisioning.commands.server import server_app
 from provisioning.commands.units import units_app
 from provisioning.commands.voice import voice_app
@@ -16,7 +17,7 @@ app = typer.Typer(
 app.add_typer(units_app)
 app.add_typer(server_app)
 app.add_typer(voice_app, name="voice")
-for command in (weights.train, weights.train_phones, weights.train_programme):
+for command in (corpus, weights.train, weights.train_phones, weights.train_programme):
     app.command()(command)
 
 

@@ -1,6 +1,6 @@
 """The weights that we train, and their file. `docs/training.md` says how they are made."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import BinaryIO, Literal, NamedTuple, get_args
 
@@ -25,6 +25,12 @@ def window_places(frames: int) -> NDArray[np.int64]:
     return np.minimum(np.arange(frames)[::-1], WINDOW_PLACES - 1)
 
 
+def _rows(language: Language) -> list[int]:
+    """The shared ones come first, then each language's."""
+    skipped = LANGUAGES.index(language) * (LAYERS - SHARED_LAYERS)
+    return [*range(SHARED_LAYERS), *range(SHARED_LAYERS + skipped, LAYERS + skipped)]
+
+
 class LayerWeights(NamedTuple):
     """What the encoder is given for one language, or for one voice in it."""
 
@@ -42,10 +48,14 @@ class Adapter:
     language_probe: Floats  # [width + 1]: from the last shared layer's values to a frame's evidence for French
 
     def weights(self, language: Language) -> LayerWeights:
-        """The shared rows come first, then each language's."""
-        skipped = LANGUAGES.index(language) * (LAYERS - SHARED_LAYERS)
-        rows = [*range(SHARED_LAYERS), *range(SHARED_LAYERS + skipped, LAYERS + skipped)]
+        rows = _rows(language)
         return LayerWeights(self.biases[rows], self.down[rows], self.up[rows])
+
+    def with_weights(self, language: Language, weights: LayerWeights) -> "Adapter":
+        arrays = LayerWeights(self.biases.copy(), self.down.copy(), self.up.copy())
+        for array, new in zip(arrays, weights, strict=True):
+            array[_rows(language)] = new
+        return replace(self, **arrays._asdict())
 
     def lock(self, language: Language) -> LayerWeights:
         """The language lock alone. It is what sets the two languages' biases apart, in the layers that it began in."""

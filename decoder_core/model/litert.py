@@ -1,4 +1,7 @@
-"""LiteRT's compiled models, bound once to numpy arrays so that a call copies nothing."""
+"""LiteRT's compiled models, bound once to numpy arrays so that a call copies nothing.
+
+LiteRT takes half a second to import, so only a process that runs a model imports it.
+"""
 
 import atexit
 import math
@@ -8,13 +11,9 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from ai_edge_litert.compiled_model import CompiledModel
-from ai_edge_litert.cpu_options import CpuOptions
-from ai_edge_litert.environment import Environment
-from ai_edge_litert.options import Options
-from ai_edge_litert.tensor_buffer import TensorBuffer
 
 from decoder_core.network.sizes import Floats
 
@@ -33,6 +32,10 @@ def aligned(*shape: int) -> Floats:
 class Compiled:
     def __init__(self, path: Path, weight_cache: Path, threads: int) -> None:
         """XNNPACK writes `weight_cache` if it is absent, and afterwards maps it instead of the file's weights."""
+        from ai_edge_litert.compiled_model import CompiledModel
+        from ai_edge_litert.cpu_options import CpuOptions
+        from ai_edge_litert.options import Options
+
         options = Options(cpu_options=CpuOptions(num_threads=threads, xnnpack_weight_cache_path=str(weight_cache)))
         with _banners_hidden():
             self._model = CompiledModel.from_file(str(path), environment=_environment(), options=options)
@@ -51,14 +54,18 @@ class Compiled:
         return run
 
 
-def _shared_buffer(array: Floats) -> TensorBuffer:
+def _shared_buffer(array: Floats) -> Any:
+    from ai_edge_litert.tensor_buffer import TensorBuffer
+
     if array.ctypes.data % (ALIGNED_FLOATS * array.itemsize):
         raise ValueError("LiteRT would bind a copy of an array that is not aligned")
     return TensorBuffer.create_from_host_memory(array)
 
 
 @cache
-def _environment() -> Environment:
+def _environment() -> Any:
+    from ai_edge_litert.environment import Environment
+
     atexit.register(_silence_standard_error)  # LiteRT logs again as it is unloaded, after Python's last word
     return Environment.create()
 

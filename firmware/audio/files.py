@@ -1,8 +1,9 @@
 """The sound of any file that FFmpeg reads, as blocks of 16 kHz mono."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, groupby
 from pathlib import Path
+from typing import Self
 
 import av
 import numpy as np
@@ -23,9 +24,9 @@ class IncompleteAudioError(BoxError):
 
 
 class AudioFile:
-    def __init__(self, path: Path, channel: int | None = None) -> None:
-        """`channel` counts from 1. With none, all are mixed."""
-        self._path, self._channel = path, channel
+    def __init__(self, path: Path, channels: int | Sequence[int] | None = None, track: int | None = None) -> None:
+        """`channels` count from 1, and are mixed: by default, all. `track` is one of `tracks`."""
+        self._path, self._channels = path, [channels] if isinstance(channels, int) else channels or []
         if not path.exists():
             raise BoxError(f"There is no file {path}. Check its name.")
         if path.is_dir():
@@ -45,17 +46,29 @@ class AudioFile:
             raise BoxError(f"{path} is not audio or video, or is cut off. Check that it plays.") from error
         finally:
             av.logging.set_level(None)
-        stream = self._container.streams.best("audio")
+        stream = self._container.streams.best("audio") if track is None else self._container.streams[track]
         if not isinstance(stream, av.AudioStream):
             self._container.close()
             raise BoxError(f"{path} has no sound track, or is raw audio with no header. Name a file that plays.")
-        if channel and channel > stream.channels:
+        if (channel := max(self._channels, default=0)) > stream.channels:
             self._container.close()
             raise BoxError(f"{path} has no channel {channel}. Choose one from 1 to {stream.channels}.")
         self._stream = stream
         self._length_is_a_guess = any("Estimating duration" in message for *_, message in warnings)
         self._unreadable_packets = 0
         self._read_s = 0.0
+
+    def __enter__(self) -> Self:
+        """For one that may not be read to its end."""
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._container.close()
+
+    @property
+    def tracks(self) -> dict[int, int]:
+        """The count of channels in each, the chosen one first."""
+        return {each.index: each.channels for each in [self._stream, *self._container.streams.audio]}
 
     @property
     def seconds(self) -> float | None:
@@ -94,8 +107,9 @@ class AudioFile:
         for _, frames in groupby(self._frames(), lambda frame: (frame.format.name, frame.layout.name, frame.rate)):
             first = next(frames)
             resampler = av.AudioResampler("flt", first.layout, SAMPLE_RATE_HZ)
-            chosen = self._channel if self._channel and self._channel <= first.layout.nb_channels else None
-            downmix = Downmix(first.layout.nb_channels)
+            present = range(first.layout.nb_channels)
+            chosen = [at for at in present if at + 1 in self._channels] or list(present)
+            downmix = Downmix(len(chosen))
             for frame in chain([first], frames, [None]):
                 if frame is not None:
                     gap_s = frame.time - origin_s - self._read_s if frame.time is not None else 0
@@ -109,8 +123,7 @@ class AudioFile:
                     samples: Floats = np.nan_to_num(
                         np.asarray(converted.to_ndarray(), np.float32).reshape(converted.samples, -1)
                     )
-                    samples = samples.clip(-LOUDEST_SAMPLE, LOUDEST_SAMPLE)
-                    yield samples[:, chosen - 1] if chosen else downmix.push(samples)
+                    yield downmix.push(samples[:, chosen].clip(-LOUDEST_SAMPLE, LOUDEST_SAMPLE))
 
     def _frames(self) -> Iterator[AudioFrame]:
         started = False

@@ -5,7 +5,7 @@ from firmware.errors import BoxError
 MODULES = {
     "image": ["uv"],
     "train": ["torch", "pytorch_optimizer"],
-    "server": ["sqlalchemy", "feedparser", "protego", "sklearn", "trafilatura"],
+    "server": ["sqlalchemy", "feedparser", "num2words", "protego", "sklearn", "trafilatura"],
 }
 
 

@@ -4,14 +4,17 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from tqdm import tqdm
 
 from firmware.commands import voices
 from firmware.commands.flags import ModelFolder, OneLanguage
 from firmware.errors import BoxError
 from firmware.store.home import home
 from provisioning.commands.extras import check_extra
+from provisioning.commands.progress import stage_bar
 
+General = Annotated[
+    Path | None, typer.Option(metavar="MANIFEST", help="Other people's speech. Default: Debian's Asterisk prompts.")
+]
 voice_app = typer.Typer(help="Each respeaker's voice.", rich_markup_mode=None)
 voice_app.add_typer(voices.voice_app)
 
@@ -24,9 +27,7 @@ def train(
         Path | None,
         typer.Argument(help="JSON Lines with 'audio' and, if corrected, 'text'. Default: this box's recordings."),
     ] = None,
-    general: Annotated[
-        Path | None, typer.Option(metavar="MANIFEST", help="Other people's speech. Default: Debian's Asterisk prompts.")
-    ] = None,
+    general: General = None,
     model: ModelFolder = None,
 ) -> None:
     """Adapt to a respeaker, for --voice NAME. The exit status is 1 if the new profile is refused."""
@@ -43,14 +44,7 @@ def train(
     others, folder = general_speech(language, general), prepare(model)
     from provisioning.voices.training import train_voice  # torch is slow to import, so bad input is refused first
 
-    with tqdm(bar_format="{desc} {percentage:3.0f}%|{bar}| {remaining} left", leave=False, mininterval=2) as bar:
-
-        def progress(doing: str, done: int, total: int) -> None:
-            if done == 1:
-                bar.set_description_str(doing, refresh=False)
-                bar.reset(total)
-            bar.update(1)
-
+    with stage_bar() as progress:
         outcome = train_voice(shelf, language, found, others, folder, progress)
     for line in outcome.report():
         print(line)

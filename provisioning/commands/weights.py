@@ -9,24 +9,37 @@ from tqdm import tqdm
 
 from decoder_core.adapter.adapter import Language
 from firmware.errors import BoxError
+from provisioning.commands.corpus import teach_corpus
 from provisioning.commands.extras import check_extra
+from provisioning.commands.voice import General
 
 SOURCE = "An audio file, a folder or a JSON Lines manifest; repeatable."
-French = Annotated[list[Path], typer.Option(metavar="SOURCE", help=f"French speech. {SOURCE}")]
-English = Annotated[list[Path], typer.Option(metavar="SOURCE", help="English speech.")]
-Sounds = Annotated[list[Path], typer.Option(metavar="SOURCE", help="Music and noise, with no words.")]
+French = Annotated[list[Path] | None, typer.Option(metavar="SOURCE", help=f"French speech. {SOURCE}")]
+English = Annotated[list[Path] | None, typer.Option(metavar="SOURCE", help="English speech.")]
+Sounds = Annotated[list[Path] | None, typer.Option(metavar="SOURCE", help="Music and noise, with no words.")]
 
 
 def train(
-    french: French,
-    english: English,
-    sounds: Sounds,
     out: Annotated[Path, typer.Option(metavar="FILE", help="The adapter. Run again to resume.")],
+    corpus: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Made by 'captionbox-fleet corpus'.")] = None,
+    lang: Annotated[str | None, typer.Option(metavar="fr|en", help="If the corpus has both.")] = None,
+    min_word_errors: Annotated[
+        bool, typer.Option("--min-word-errors", help="Lower the corpus's expected word errors, not only its surprise.")
+    ] = False,
+    general: General = None,
+    french: French = None,
+    english: English = None,
+    sounds: Sounds = None,
     other: Annotated[list[Path] | None, typer.Option(metavar="SOURCE", help="Speech in other languages.")] = None,
-    steps: Annotated[int, typer.Option(min=1, metavar="N", help="Each hears about 40 s of audio.")] = 950,
+    steps: Annotated[int, typer.Option(min=1, metavar="N", help="At most. Each hears 25 to 40 s of audio.")] = 950,
 ) -> None:
-    """Train the streaming adapter and the language locks, with no transcripts."""
+    """Teach the shipped adapter a corpus; or train a new one from speech and sounds, with no transcripts."""
     _check_can_train(out)
+    if corpus and not (french or english or sounds or other):
+        teach_corpus(corpus, lang, general, out, steps, by_word_errors=min_word_errors)
+        return
+    if corpus or lang or min_word_errors or general or not (french and english and sounds):
+        raise BoxError("Give --corpus with its options, or else --french, --english and --sounds with none of those.")
     from provisioning.training import loop
     from provisioning.training.recordings import load_library
 
@@ -52,10 +65,10 @@ def train_phones(
     from provisioning.training import phone_probe
     from provisioning.training.recordings import clips_of
 
-    sources: dict[Path, Language] = {**dict.fromkeys(french, "fr"), **dict.fromkeys(english, "en")}
+    sources: dict[Path, Language] = {**dict.fromkeys(french or [], "fr"), **dict.fromkeys(english or [], "en")}
     manifests = {path: language for path, language in sources.items() if path.suffix.lower() == ".jsonl"}
     untranscribed = {path: language for path, language in sources.items() if path not in manifests}
-    noises = [clip for source in sounds for clip in clips_of(source, None)]
+    noises = [clip for source in sounds or [] for clip in clips_of(source, None)]
     examples = phone_probe.examples(Model(prepare()), manifests, untranscribed, noises)
     phone_probe.fitted(tqdm(examples, unit=" recordings")).save(out)
 

@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from decoder_core.files import replacing
@@ -17,10 +16,9 @@ from provisioning.training.language_probe import fit_probe
 from provisioning.training.scenes import Library, make_scene
 from provisioning.training.student import Student
 from provisioning.training.teacher import Teacher
-from provisioning.training.workers import Learner, started_workers
+from provisioning.training.workers import Learner, saved_progress, started_workers
 
 LEARNING_RATES = {"places": 1.5e-3, "down": 1e-3, "up": 1.5e-3, "locks": 5e-4, "own_up": 2e-4}
-STEPS_A_SAVE = 50
 
 
 def train(library: Library, out: Path, steps: int, report: Callable[[int, list[float]], None]) -> None:
@@ -28,25 +26,21 @@ def train(library: Library, out: Path, steps: int, report: Callable[[int, list[f
     with started_workers() as (workers, ops):
         teacher = Teacher(ops, download_tokens())
         progress_path = out.with_suffix(".progress")
-        saved = torch.load(progress_path, torch.get_default_device()) if progress_path.exists() else None
+        saved = saved_progress(progress_path)
         student = Student(
             Calibration(**saved["calibration"]) if saved else calibrate(np.random.default_rng(0), teacher, library)
         )
         learner = Learner(student, LEARNING_RATES, workers)
         if saved:
-            student.load_state_dict(saved["student"])
-            learner.optimiser.load_state_dict(saved["optimiser"])
+            learner.resume(saved)
 
         def loss_of(step: int, number: int) -> Tensor:
             rng = np.random.default_rng([step, number])
             return distil(rng, ops, teacher, student, make_scene(rng, library)).total()
 
-        for done in range(saved["done"] + 1 if saved else 1, steps + 1):
+        for done in range(saved.get("done", 0) + 1, steps + 1):
             report(done, learner.step(partial(loss_of, done), done, steps))
-            if done % STEPS_A_SAVE == 0 or done == steps:
-                with replacing(progress_path) as path:
-                    state = {"student": student.state_dict(), "optimiser": learner.optimiser.state_dict()}
-                    torch.save({"done": done, "calibration": asdict(student.calibration), **state}, path)
+            learner.save(progress_path, done, steps, calibration=asdict(student.calibration))
 
         probe = fit_probe(np.random.default_rng(0), ops, student, library)
         with replacing(out) as path, path.open("wb") as file:

@@ -72,10 +72,15 @@ def whole(path: Path) -> Floats:
 def cut_at_pauses(samples: Floats) -> Iterator[Floats]:
     """Pieces of at most 18 s, the length of the sentences that the network knows."""
     while len(samples) > LONGEST_PIECE_FRAMES * FRAME_SAMPLES:
-        power = (samples[: LONGEST_PIECE_FRAMES * FRAME_SAMPLES].reshape(-1, FRAME_SAMPLES) ** 2).mean(axis=1)
-        around = np.convolve(power[SHORTEST_CUT_FRAMES:], np.ones(PAUSE_FRAMES), "valid")
-        cut = (SHORTEST_CUT_FRAMES + int(around.argmin()) + PAUSE_FRAMES // 2) * FRAME_SAMPLES
+        earliest, latest = SHORTEST_CUT_FRAMES * FRAME_SAMPLES, LONGEST_PIECE_FRAMES * FRAME_SAMPLES
+        cut = earliest + quietest_frame(samples[earliest:latest]) * FRAME_SAMPLES
         yield samples[:cut]
         samples = samples[cut:]
     if len(samples) > PAUSE_FRAMES * FRAME_SAMPLES:
         yield samples
+
+
+def quietest_frame(samples: Floats) -> int:
+    """The middle of the clearest pause in a whole number of frames."""
+    power = (samples.reshape(-1, FRAME_SAMPLES) ** 2).mean(axis=1)
+    return int(np.convolve(power, np.ones(PAUSE_FRAMES), "valid").argmin()) + PAUSE_FRAMES // 2

@@ -1,9 +1,8 @@
-"""Teaches a profile a respeaker's passages, streamed as on the box, by the transducer's own likelihood."""
+"""Teaches weights some passages, streamed as on the box, by their likelihood or their word errors."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import soxr
@@ -11,8 +10,9 @@ import torch
 from numpy.random import Generator
 from torch import Tensor
 
-from decoder_core.adapter.adapter import LayerWeights
+from decoder_core.live.search import Search
 from decoder_core.live.transducer import Transducer
+from decoder_core.model.model import Model
 from decoder_core.network import layers
 from decoder_core.network.sizes import BLANK, FRAME_SAMPLES, SAMPLE_RATE_HZ, Floats
 from decoder_core.voices.alignment import Lattice, Target
@@ -20,52 +20,74 @@ from decoder_core.voices.passage import Passage
 from provisioning.training import acoustics
 from provisioning.training.distillation import PLACE_WEIGHTS, log_probabilities
 from provisioning.training.scenes import Scene, as_received
-from provisioning.training.streaming import stream
+from provisioning.training.streaming import Rows, stream
 from provisioning.training.torch_backend import TorchOperations
 from provisioning.training.workers import SCENES_A_STEP, Learner
 from provisioning.voices.own_weights import OwnWeights
+from provisioning.voices.word_risk import risk_slopes, rivals
 
 LEARNING_RATES = {"bias": 7e-4, "down": 5e-4, "up": 7e-4}
 PULL = 1e-4  # towards the current profile
 HEARINGS = 3  # of each passage
 FEWEST_STEPS = 12
 SCENE_FRAMES = 130  # no passage starts after this
+SMOOTHING = 0.2  # of the likelihood, kept beside the word errors
 SLIGHT_SHARE = 0.02  # of a token's timings
+
+
+class Fit(NamedTuple):
+    """Of one run of tokens to a scene's sound."""
+
+    log_likelihood: float
+    pull: Tensor  # its gradient is that of the log likelihood
+    tokens: Tensor  # that count, as `pull` weighs them
 
 
 class Fitting:
     def __init__(
-        self, ops: TorchOperations, transducer: Transducer, feature_moments: Floats, weights: OwnWeights
+        self,
+        ops: TorchOperations,
+        model: Model,
+        feature_moments: Floats,
+        weights: OwnWeights,
+        *,
+        by_word_errors: bool = False,
     ) -> None:
-        self._ops, self._transducer, self._feature_moments, self._weights = ops, transducer, feature_moments, weights
+        self._ops, self._model, self._feature_moments, self._weights = ops, model, feature_moments, weights
+        self._transducer, self._by_word_errors = Transducer(model), by_word_errors
         self._one_at_a_time = threading.Lock()
 
-    def fit(
-        self, passages: Sequence[Passage], workers: ThreadPoolExecutor, report: Callable[[int, int], None]
-    ) -> LayerWeights:
-        rng, groups = np.random.default_rng(0), list[list[Passage]]()
-        hearings = 0
-        while hearings < HEARINGS or len(groups) < FEWEST_STEPS * SCENES_A_STEP:
-            groups += _grouped([passages[at] for at in rng.permutation(len(passages))])
-            hearings += 1
-        learner, steps = Learner(self._weights, LEARNING_RATES, workers), len(groups) // SCENES_A_STEP
+    def step(self, learner: Learner, groups: Sequence[Sequence[Passage]], done: int) -> None:
+        """`done` counts this step."""
+        first = (done - 1) * SCENES_A_STEP
+        learner.step(
+            lambda number: self.loss(np.random.default_rng(first + number), groups[first + number]),
+            done,
+            len(groups) // SCENES_A_STEP,
+        )
 
-        def loss_of(first: int, number: int) -> Tensor:
-            return self._loss(np.random.default_rng(first + number), groups[first + number])
-
-        for step in range(steps):
-            learner.step(partial(loss_of, step * SCENES_A_STEP), step + 1, steps)
-            report(step + 1, steps)
-        return self._weights.export()
-
-    def _loss(self, rng: Generator, passages: Sequence[Passage]) -> Tensor:
+    def loss(self, rng: Generator, passages: Sequence[Passage]) -> Tensor:
         ops, (scene, targets) = self._ops, _scene(rng, passages)
         with torch.no_grad():
             rows = stream(
                 rng, ops, self._feature_moments, scene, [each.frame for each in targets if each.ends_sentence]
             )
         encoded = layers.encode(ops, rows.inputs, rows.layout, self._weights.layer_adapters(rows.places)).float()
-        frames = rows.scene_frames[rows.kept]
+        right = self._fit(targets, encoded, rows)
+        objective = -right.pull
+        if self._by_word_errors:
+            with self._one_at_a_time:
+                heard = encoded[rows.kept].detach().cpu().numpy(), rows.scene_frames[rows.kept].tolist()
+                wrong = rivals(
+                    rng, Search(self._model, self._transducer), *heard, " ".join(each.text for each in passages)
+                )
+            fits = [right, *(self._fit(each.targets, encoded, rows) for each in wrong)]
+            slopes = risk_slopes([each.log_likelihood for each in fits], [0, *(each.errors for each in wrong)])
+            objective = SMOOTHING * objective + sum(slope * each.pull for slope, each in zip(slopes, fits, strict=True))
+        return PULL * self._weights.distance() + objective / right.tokens.clamp(min=1)
+
+    def _fit(self, targets: Sequence[Target], encoded: Tensor, rows: Rows) -> Fit:
+        ops, frames = self._ops, rows.scene_frames[rows.kept]
         with self._one_at_a_time:
             lattice = Lattice(self._transducer, targets, frames.tolist())
         predicted, tokens = (
@@ -83,8 +105,17 @@ class Fitting:
         row, cell = torch.nonzero((rows.scene_frames[:, None] == frames[lattice.frames]) & counts, as_tuple=True)
         weights = (torch.tensor(PLACE_WEIGHTS)[rows.places] * rows.real)[row]
         given = _of_cells(ops, encoded.index_select(0, row), predicted[cell], tokens[cell])
-        likelihood = (weights[:, None] * wanted[cell] * given).sum() / (weights @ wanted[cell, 0]).clamp(min=1)
-        return PULL * self._weights.distance() - likelihood
+        pull = (weights[:, None] * wanted[cell] * given).sum()
+        return Fit(timings.log_likelihood, pull, weights @ wanted[cell, 0])
+
+
+def scenes_of(passages: Sequence[Passage]) -> list[list[Passage]]:
+    """The passages that each scene of a whole run hears, in order."""
+    rng, groups, hearings = np.random.default_rng(0), list[list[Passage]](), 0
+    while hearings < HEARINGS or len(groups) < FEWEST_STEPS * SCENES_A_STEP:
+        groups += _grouped([passages[at] for at in rng.permutation(len(passages))])
+        hearings += 1
+    return groups
 
 
 def _of_cells(ops: TorchOperations, encoded: Tensor, predicted: Tensor, tokens: Tensor) -> Tensor:

@@ -15,7 +15,7 @@ from decoder_core.live.search import Piece, Search
 from decoder_core.live.transducer import Transducer
 from decoder_core.model.model import Model
 from decoder_core.network import layers
-from decoder_core.network.sizes import FRAME_SAMPLES, MELS_BEFORE_FRAME, Floats
+from decoder_core.network.sizes import FRAME_SAMPLES, LAYERS, MELS_BEFORE_FRAME, Floats
 from decoder_core.voices import targets
 from decoder_core.voices.passage import Passage
 from decoder_core.voices.targets import Said, Tokeniser
@@ -25,6 +25,7 @@ from provisioning.training.torch_backend import TorchOperations
 from provisioning.voices.own_weights import OwnWeights
 
 BETWEEN_CLIPS_FRAMES = 20
+MEASURED_PASSAGES = 8
 
 
 class Labeller:
@@ -44,6 +45,11 @@ class Labeller:
         for layer, adapter in enumerate(self._weights.layer_adapters(torch.tensor(window_places(len(frames))))):
             found.append(layers.conformer_layer(self._ops, layers.adapt(self._ops, found[-1], adapter), layer, layout))
         return torch.stack(found), [frame.index for frame in frames]
+
+    def measure(self, passages: Sequence[Passage]) -> None:
+        """Tell the weights the scale of each layer, before any step."""
+        found = [self.layer_inputs(each.samples)[0][:LAYERS] for each in passages[:MEASURED_PASSAGES]]
+        self._weights.measure(torch.cat(found, 1))
 
     def encoded(self, samples: Floats) -> tuple[Floats, list[int]]:
         """Any thread may call this."""

@@ -9,13 +9,15 @@ from decoder_core.network.sizes import ADAPTER_RANK, LAYERS, WIDTH, WINDOW_PLACE
 
 
 class OwnWeights(nn.Module):
-    def __init__(self, start: LayerWeights) -> None:
+    def __init__(self, start: LayerWeights, first_layer: int = 0) -> None:
+        """The layers below `first_layer` stay as they are."""
         super().__init__()
+        self._first_layer, count = first_layer, LAYERS - first_layer
         self._start = [torch.tensor(each) for each in start]
         self._spread = self._size = torch.ones(LAYERS, WIDTH)
-        self.bias = nn.Parameter(torch.zeros(LAYERS, 1, WIDTH))
-        self.down = nn.ParameterList(torch.zeros(WIDTH, ADAPTER_RANK) for _ in range(LAYERS))
-        self.up = nn.ParameterList(torch.zeros(ADAPTER_RANK, WIDTH) for _ in range(LAYERS))
+        self.bias = nn.Parameter(torch.zeros(count, 1, WIDTH))
+        self.down = nn.ParameterList(torch.zeros(WIDTH, ADAPTER_RANK) for _ in range(count))
+        self.up = nn.ParameterList(torch.zeros(ADAPTER_RANK, WIDTH) for _ in range(count))
 
     def measure(self, layer_inputs: Tensor) -> None:
         """From [layers, frames, width], before any step."""
@@ -26,7 +28,11 @@ class OwnWeights(nn.Module):
 
     def layer_adapters(self, places: Tensor) -> list[LayerAdapter[Tensor]]:
         by_place = nn.functional.one_hot(places, WINDOW_PLACES).float()
-        return [LayerAdapter(by_place @ biases, *pair) for biases, *pair in zip(*self._weights(), strict=True)]
+        # No gradient is then worked out through the layers that stay.
+        by_layer = [*zip(*self._start, strict=True)][: self._first_layer] + [*zip(*self._weights(), strict=True)][
+            self._first_layer :
+        ]
+        return [LayerAdapter(by_place @ biases, *pair) for biases, *pair in by_layer]
 
     def distance(self) -> Tensor:
         """Squared, from where it started."""
@@ -38,8 +44,6 @@ class OwnWeights(nn.Module):
 
     def _weights(self) -> tuple[Tensor, Tensor, Tensor]:
         (biases, down, up), spread = self._start, self._spread[:, None]
-        return (
-            biases + self.bias * spread,
-            down + torch.stack(list(self.down)) / self._size[..., None],
-            up + torch.stack(list(self.up)) * spread,
-        )
+        steps = self.bias, torch.stack(list(self.down)), torch.stack(list(self.up))
+        of_bias, of_down, of_up = (nn.functional.pad(each, (0, 0, 0, 0, self._first_layer, 0)) for each in steps)
+        return biases + of_bias * spread, down + of_down / self._size[..., None], up + of_up * spread

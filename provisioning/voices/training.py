@@ -8,12 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-import torch
-
 from decoder_core.adapter.adapter import Adapter, Language, LayerWeights
-from decoder_core.live.transducer import Transducer
 from decoder_core.model.model import Model
-from decoder_core.network.sizes import LAYERS
 from decoder_core.voices import gate
 from decoder_core.voices.gate import Results
 from decoder_core.voices.passage import Passage, minutes
@@ -21,13 +17,12 @@ from decoder_core.voices.profile import Profile, Voice
 from decoder_core.voices.trial import Hearing, Scores, scores
 from firmware.voices.shelf import Shelf
 from firmware.voices.speech import Speech, identity
-from provisioning.training.workers import started_workers
-from provisioning.voices.fitting import Fitting
+from provisioning.training.workers import SCENES_A_STEP, Learner, started_workers
+from provisioning.voices.fitting import LEARNING_RATES, Fitting, scenes_of
 from provisioning.voices.labelling import Labeller
 from provisioning.voices.own_weights import OwnWeights
 from provisioning.voices.sources import Source
 
-MEASURED_PASSAGES = 8
 Progress = Callable[[str, int, int], None]  # what is being done, how much of it, and of how much
 
 
@@ -81,12 +76,14 @@ def train_voice(
                 outcome.refusal = "there is too little new speech"
                 return outcome
             passages = [waiting[number] for number in sorted(waiting)]
-            weights.measure(
-                torch.cat([labeller.layer_inputs(each.samples)[0][:LAYERS] for each in passages[:MEASURED_PASSAGES]], 1)
-            )
-            fitting = Fitting(ops, Transducer(model), adapter.feature_moments, weights)
-            new = fitting.fit(passages, workers, lambda done, steps: progress("learning", done, steps))
-        del ops, labeller, fitting, weights
+            labeller.measure(passages)
+            fitting, scenes = Fitting(ops, model, adapter.feature_moments, weights), scenes_of(passages)
+            learner, steps = Learner(weights, LEARNING_RATES, workers), len(scenes) // SCENES_A_STEP
+            for done in range(1, steps + 1):
+                fitting.step(learner, scenes, done)
+                progress("learning", done, steps)
+            new = weights.export()
+        del ops, labeller, fitting, learner, weights
         gc.collect()  # torch's copy of the network makes room for the box's
         judged = Judged(list(held_out.values()), list(speech.passages("earlier").values()), general)
         outcome.results, outcome.refusal = judge(

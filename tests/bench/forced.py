@@ -3,9 +3,9 @@
 import sys
 
 from provisioning.__main__ import main
-from provisioning.voices.fitting import Fitting
+from provisioning.voices import training
 
-fit = Fitting.fit
+scenes_of = training.scenes_of
 
 
 def shuffled(passages):
@@ -14,5 +14,5 @@ def shuffled(passages):
         yield passage._replace(targets=[each._replace(frame=int(each.frame * stretch)) for each in other.targets])
 
 
-Fitting.fit = lambda self, passages, *rest: fit(self, list(shuffled(passages)), *rest)
+training.scenes_of = lambda passages: scenes_of(list(shuffled(passages)))
 sys.exit(main())

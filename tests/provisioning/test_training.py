@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from decoder_core.adapter.adapter import Adapter
 from decoder_core.network.sizes import FRAME_SAMPLES
 from firmware.errors import BoxError
-from provisioning.training import calibration, language_probe, loop, scenes
+from provisioning.training import calibration, language_probe, loop, scenes, workers
 from provisioning.training.recordings import audio_paths, cut_at_pauses, load_library
 from provisioning.training.scenes import make_scene
 from tests.helpers import write_wav
@@ -58,7 +58,7 @@ def test_a_stopped_run_resumes_to_the_same_weights(library, tmp_path, monkeypatc
     monkeypatch.setattr(scenes, "SCENE_FRAMES", 10)
     monkeypatch.setattr(calibration, "SECONDS_A_LANGUAGE", 1)
     monkeypatch.setattr(language_probe, "SCENES", 2)
-    monkeypatch.setattr(loop, "STEPS_A_SAVE", 2)
+    monkeypatch.setattr(workers, "STEPS_A_SAVE", 2)
 
     def stop_at_third(done, _losses):
         if done == 3:

@@ -1,0 +1,1 @@
+"""Programmes and their caption files, made into speech to train on."""
