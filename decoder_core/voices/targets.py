@@ -28,7 +28,7 @@ LEAST_TRUSTED = 0.6
 MOST_NUMBER_WORDS = 8
 DOUBT = "\u0294"  # in a text, a word that is not known. It is a letter, but none that the network writes
 MARK_FRAMES = 4  # after a word's last piece
-SPEAKER_NAME = r"[^\sa-z:>]+(?: [^\sa-z:>]+){0,2} ?:"
+SPEAKER_NAME = r"[^\sa-z:>]+(?: [^\sa-z:>]+){0,2}[^\S\n]?:"
 # Labels, tags, speaker marks, and the names after those marks.
 _UNSPOKEN = re.compile(
     rf"\[[^\[\]]*\]|\([a-zà-ÿ]+\)|</?\w[^<>]*>|>>+ ?(?:{SPEAKER_NAME})?|^{SPEAKER_NAME}", re.MULTILINE

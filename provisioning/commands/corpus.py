@@ -38,11 +38,11 @@ def corpus(
 
     language = one_language(lang)
     paired, alone = programmes(sources, language, out / folder.PROGRAMMES)
-    for path in alone:
-        print(f"{path} has no caption file of the same name, and is left out.", file=sys.stderr)
-    if not dask:
-        prepare(model)
     with folder.claimed(out), started_workers(dask) as workers:
+        for path in alone:
+            print(f"{path} has no caption file of the same name, and is left out.", file=sys.stderr)
+        if not dask:
+            prepare(model)
         building = Building(out, Choices(language, audio_channel, model), workers)
         with tqdm(unit=" s heard", disable=None) as progress:
             building.add(paired, lambda seconds: progress.update(round(seconds)))

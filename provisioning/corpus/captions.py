@@ -41,7 +41,7 @@ def sentences(track: Track, language: Language) -> Iterator[Sentence]:
     for text, start_s in _written(track, language):
         turn = _NEW_TURN.match(text)
         name = (turn and turn["name"]) or ""
-        speaker = name.rstrip(" :").title() or speaker
+        speaker = name.removesuffix(":").strip().title() or speaker
         if ATOM.search(said := " ".join(spoken_part(text[turn.end() if turn else 0 :]).split())):
             yield Sentence(said, start_s, speaker)
             speaker = ""
