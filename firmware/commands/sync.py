@@ -1,13 +1,12 @@
 """`captionbox join` and `captionbox sync`."""
 
-import socket
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from firmware.commands.flags import Config, ModelFolder
-from firmware.settings import load_settings
+from firmware.settings import Settings, load_settings
 from firmware.store import sets
 from firmware.store.home import SETS, SETTINGS, home
 
@@ -15,12 +14,12 @@ from firmware.store.home import SETS, SETTINGS, home
 def join(
     address: Annotated[str, typer.Argument(metavar="URL", help="As https://fleet.example:8030.")],
     token: Annotated[str, typer.Argument(help="From the fleet page, or 'captionbox-fleet token'. It works once.")],
-    name: Annotated[str, typer.Option(help="On the fleet page. Default: this machine's host name.")] = "",
+    name: Annotated[str, typer.Option(help="On the fleet page. Default: the name in its settings.")] = "",
 ) -> None:
     """Join a central server."""
     from firmware.sync.joining import join
 
-    print(f"Joined {join(home(), address, token, name or socket.gethostname()).organisation}.")
+    print(f"Joined {join(home(), address, token, name or _settings(None, None).name).organisation}.")
 
 
 def sync(
@@ -32,9 +31,12 @@ def sync(
     """Sync now. A running box does this by itself every night."""
     from firmware.sync.job import Sync
 
-    own = home() / SETTINGS
-    settings = load_settings(config or (own if own.exists() else None), lang="auto", model=model)
-    job = Sync(home(), settings, print)
+    job = Sync(home(), _settings(config, model), print)
     if retry:
         (home() / SETS / sets.REFUSED).unlink(missing_ok=True)
     job.with_stick(stick) if stick else job.with_server()
+
+
+def _settings(config: Path | None, model: Path | None) -> Settings:
+    own = home() / SETTINGS
+    return load_settings(config or (own if own.exists() else None), lang="auto", model=model)

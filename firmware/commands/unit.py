@@ -8,7 +8,7 @@ import typer
 from firmware.commands.flags import Config, ModelFolder
 from firmware.errors import BoxError
 from firmware.settings import load_settings
-from firmware.store.home import SETTINGS, home, made_home
+from firmware.store.home import BENCH_REPORTS, SETTINGS, home, made_home
 
 
 def bench_test(
@@ -18,13 +18,12 @@ def bench_test(
 ) -> None:
     """Walk through a new unit's parts, AIR a test caption, and save a report. The exit status is 1 if one fails."""
     from firmware.unit.bench import Bench
-    from firmware.unit.bench_report import save_report
     from firmware.unit.checks import check_box_is_stopped
 
     check_box_is_stopped()
     settings = load_settings(config or home() / SETTINGS, model=model)
     report = Bench(settings, patience, partial(print, flush=True)).run(made_home(home()))
-    print(f"{report.as_text().splitlines()[0]} The report is {save_report(home(), report)}.")
+    print(f"{report.as_text().splitlines()[0]} The report is in {home() / BENCH_REPORTS}.")
     raise typer.Exit(int(bool(report.failures)))
 
 

@@ -24,9 +24,11 @@ from firmware.store.home import INVITATION
 from firmware.sync import schedule
 from firmware.sync.joining import join_as_invited
 from firmware.sync.membership import joined, save, sync_state
-from firmware.sync.messages import REPORT_EVERY_S, Answer, Order, Reply
-from firmware.sync.report import is_busy, report
+from firmware.sync.messages import REPORT_EVERY_S, Answer, Order
+from firmware.sync.report import is_busy
+from firmware.sync.revocations import check_in
 from firmware.sync.sources import Server
+from firmware.unit.places import set_bench_alarm
 
 OWN_DECISIONS = ("agreed_to_recording", "sync.send_audio")  # a person's consent is not given from afar
 
@@ -42,7 +44,7 @@ class Agent:
         member, now_s, is_on_air = joined(self._home), time.monotonic(), is_busy(self._home)
         self._idle_since_s = now_s if is_on_air else self._idle_since_s
         with closing(Server(member)) as server:
-            reply = server.ask("report", report(self._home), Reply)
+            reply = check_in(self._home, server)
             for order in reply.orders:
                 outcome = "Done."
                 try:
@@ -95,6 +97,8 @@ class Agent:
             server.send("bundle", support_bundle(self._home, ask(self._home), settings))
         elif order.kind == "sync":
             self._is_asked = True
+        elif order.kind == "waive":
+            set_bench_alarm(self._home, None)
         elif order.kind != "restart":
             raise BoxError(f"This box does not know the order '{order.kind}'. Update it.")
         elif is_busy(self._home):

@@ -17,8 +17,9 @@ from firmware.supervision.clock import Clock
 from firmware.sync import assembly, firmware, uploads, words
 from firmware.sync.installer import ON_AIR, Installer
 from firmware.sync.membership import joined, save, sync_state
-from firmware.sync.messages import DICTIONARY, PLAN, Changes, Plan, Reply, voice_digest
-from firmware.sync.report import is_busy, report
+from firmware.sync.messages import DICTIONARY, PLAN, Changes, Plan, voice_digest
+from firmware.sync.report import is_busy
+from firmware.sync.revocations import check_in
 from firmware.sync.signed import Signed, fetched
 from firmware.sync.sources import Mirror, Parsed, Server, Source, Stick
 from firmware.unit.boot_file import saved_settings
@@ -39,7 +40,7 @@ class Sync:
     def with_server(self) -> None:
         """A step that fails does not stop the others."""
         with self._alone(), closing(Server(self._member)) as server:
-            state, reply = self._state, server.ask("report", report(self._home), Reply)
+            state, reply = self._state, check_in(self._home, server)
             if reply.epoch != state.epoch:
                 state.epoch, state.aired_to, state.recorded_to = reply.epoch, 0, ""
             state.server_time, knows_who_is_forgotten = reply.now, False
@@ -68,7 +69,7 @@ class Sync:
                     self._say(f"Sent {uploads.send_audio(self._home, server, state, self._save, agreed)} recordings.")
             self._finish(reply.now)
             with suppress(BoxError):
-                server.ask("report", report(self._home), Reply)
+                check_in(self._home, server)
 
     def with_stick(self, folder: Path) -> None:
         """Without a trusted clock, the latest time that the server told is all that the box knows."""

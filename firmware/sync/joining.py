@@ -3,7 +3,6 @@
 import shutil
 from contextlib import closing
 from pathlib import Path
-from typing import Literal
 
 from pydantic import BaseModel
 
@@ -15,10 +14,11 @@ from firmware.store.home import INVITATION, SYNC
 from firmware.sync.membership import Membership, membership, new_key, parts_of, save
 from firmware.sync.messages import SERVER_PORT, Joining, Welcome
 from firmware.sync.sources import Server
+from firmware.unit.stored import Version, parsed
 
 
 class Invitation(BaseModel):
-    version: Literal[1] = 1
+    version: Version = 1
     url: str
     token: str
 
@@ -39,7 +39,8 @@ def expect_to_join(home: Path, address: str, token: str) -> None:
 
 
 def join_as_invited(home: Path, name: str) -> None:
-    invitation = Invitation.model_validate_json((home / INVITATION).read_bytes())
+    path = home / INVITATION
+    invitation = parsed(Invitation, path.read_bytes(), path, "is damaged. Give the unit a new boot file.")
     if (member := membership(home)) and member.box and member.token == digest(parts_of(invitation.token)[0]):
         (home / INVITATION).unlink()  # the power went just as it had joined
     else:
@@ -54,12 +55,14 @@ def join(home: Path, address: str, token: str, name: str) -> Membership:
     member = Membership(url=url, fingerprint=fingerprint, key=key, token=digest(secret))
     asked = Joining(token=secret, key=member.key, name=name)
     if before and before.box:
-        asked.was_in, asked.old_key = before.stick_key, before.key
+        asked.was_in, asked.old_key = before.mark, before.key
     elif member != before:
         save(home, member)
         shutil.rmtree(home / SYNC)
     with closing(Server(member)) as server:
         member = member.model_copy(update=server.ask("join", asked, Welcome).model_dump())
+    # A new token is new trust, even in a server whose keys have gone back to those of a backup.
+    shutil.rmtree(home / SYNC / "metadata", ignore_errors=True)
     save(home, member)
     (home / INVITATION).unlink(missing_ok=True)
     return member

@@ -5,19 +5,19 @@ import hashlib
 import secrets
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
 from decoder_core.files import replacing
 from firmware.errors import BoxError
 from firmware.store.home import MEMBERSHIP, SYNC, made_home
+from firmware.unit.stored import Version, parsed
 
 FINGERPRINT_BYTES = 32
 
 
 class Membership(BaseModel):
-    version: Literal[1] = 1
+    version: Version = 1
     url: str
     fingerprint: str  # of the server's certificate: no date and no authority is involved
     key: str  # made here. The server keeps only its digest
@@ -25,11 +25,11 @@ class Membership(BaseModel):
     box: int | None = None  # until the server has answered
     organisation: str = ""
     root: str = ""  # the first one, from which every later key is signed
-    stick_key: str = ""
+    mark: str = ""  # the organisation's, since two may have one name
 
 
 class SyncState(BaseModel):
-    version: Literal[1] = 1
+    version: Version = 1
     epoch: str = ""
     server_time: float = 0  # the latest that the server has told
     synced_at: float | None = None  # by the server's clock
@@ -59,13 +59,10 @@ def new_key() -> str:
 
 def membership(home: Path) -> Membership | None:
     try:
-        return Membership.model_validate_json((home / MEMBERSHIP).read_bytes())
+        content = (path := home / MEMBERSHIP).read_bytes()
     except FileNotFoundError:
         return None
-    except ValidationError as error:
-        raise BoxError(
-            f"{home / MEMBERSHIP} is damaged, or from a later release. Delete it, and join again."
-        ) from error
+    return parsed(Membership, content, path, "is damaged. Delete it, and join again.")
 
 
 def joined(home: Path) -> Membership:

@@ -48,7 +48,7 @@ class Joining(Message):
     token: Short
     key: Annotated[str, Field(min_length=32, max_length=200)]
     name: Short
-    was_in: Short = ""  # the stick key of the organisation that it belonged to
+    was_in: Short = ""  # the mark of the organisation that it belonged to
     old_key: Short = ""
 
 
@@ -56,7 +56,7 @@ class Welcome(Message):
     box: Number
     organisation: str
     root: str
-    stick_key: str
+    mark: str
 
 
 class Report(Message):
@@ -74,8 +74,13 @@ class Report(Message):
 
 class Order(Message):
     id: Number
-    kind: str  # settings, bundle, sync or restart
+    kind: str  # settings, bundle, sync, restart, or waive a failed bench test
     text: str = ""
+
+
+class Revocations(Message):
+    version: Literal[1] = 1
+    marks: list[Short] = []
 
 
 class Reply(Message):
@@ -83,6 +88,7 @@ class Reply(Message):
     epoch: str  # it changes when the server is restored, and so may have forgotten things
     mirror: str | None = None  # where else the base model is
     orders: list[Order] = []
+    revocations: Revocations = Revocations()
 
 
 class Answer(Message):

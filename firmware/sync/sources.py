@@ -1,5 +1,6 @@
 """Where signed files come from: the server, a mirror for the base model, or a USB stick. None is trusted."""
 
+import base64
 import hashlib
 import json
 import warnings
@@ -13,11 +14,14 @@ from cryptography.fernet import Fernet, InvalidToken
 from pydantic import BaseModel, ValidationError
 
 from firmware.errors import BoxError
+from firmware.passwords import digest
 from firmware.sync.membership import Membership
 from firmware.sync.messages import LARGEST_MESSAGE_BYTES
 
 TIMEOUT = urllib3.Timeout(connect=15, read=90)
 BLOCK_BYTES = 1 << 18
+STICK_KEYS = "keys.json"
+ONLY_REDIRECTS = urllib3.Retry(total=None, connect=0, read=0, other=0, redirect=5, respect_retry_after_header=False)
 Parsed = TypeVar("Parsed", bound=BaseModel)
 
 warnings.filterwarnings("ignore", category=urllib3.exceptions.SystemTimeWarning)  # a pinned certificate has no dates
@@ -35,7 +39,7 @@ class Source(Protocol):
 class Server:
     def __init__(self, member: Membership) -> None:
         self._url, self._key = member.url, member.key
-        self._pool = urllib3.PoolManager(cert_reqs="CERT_NONE", assert_fingerprint=member.fingerprint)
+        self._pool = urllib3.PoolManager(cert_reqs="CERT_NONE", assert_fingerprint=member.fingerprint, retries=False)
 
     def read(self, path: str, start: int = 0) -> Iterator[bytes]:
         return self._request("GET", path, None, start)
@@ -45,7 +49,8 @@ class Server:
         for block in self._request(
             method, path, body if isinstance(body, bytes) else body.model_dump_json().encode(), 0
         ):
-            if len(reply := reply + block) > 2 * LARGEST_MESSAGE_BYTES:
+            reply += block
+            if len(reply) > 2 * LARGEST_MESSAGE_BYTES:
                 raise BoxError(f"{self._url} sent too long an answer. Check the server.")
         return bytes(reply)
 
@@ -65,13 +70,13 @@ class Server:
 
 
 class Mirror:
-    """Any web server. It is not told the box's key."""
+    """Any web server, which may redirect. It is not told the box's key."""
 
     def __init__(self, url: str) -> None:
         self._url = url.rstrip("/")
 
     def read(self, path: str, start: int = 0) -> Iterator[bytes]:
-        with urllib3.PoolManager() as pool:
+        with urllib3.PoolManager(retries=ONLY_REDIRECTS) as pool:
             yield from _blocks(pool, "GET", f"{self._url}/{path.rpartition('/')[2]}", None, start, {})
 
 
@@ -79,10 +84,17 @@ class Stick:
     """All but the base model is encrypted, since sticks get lost."""
 
     def __init__(self, folder: Path, member: Membership) -> None:
-        name = stick_folder_name(member.stick_key)
-        self._folder, self._cipher = folder if folder.name == name else folder / name, Fernet(member.stick_key)
+        name = stick_folder_name(member.mark)
+        self._folder = folder if folder.name == name else folder / name
         if not self._folder.is_dir():
             raise BoxError(f"{folder} holds nothing for {member.organisation}. Run 'captionbox-fleet stick' on it.")
+        try:
+            sealed_key = json.loads((self._folder / STICK_KEYS).read_bytes())[str(member.box)]
+            self._cipher = Fernet(box_cipher(digest(member.key)).decrypt(sealed_key))
+        except (OSError, ValueError, LookupError, TypeError, InvalidToken) as error:
+            raise BoxError(
+                "The stick has no key for this box, which is revoked or has joined since. Write the stick again."
+            ) from error
 
     def read(self, path: str, start: int = 0) -> Iterator[bytes]:
         if (sealed := self._folder / f"{path}.sealed").exists():
@@ -98,8 +110,13 @@ class Stick:
             raise MissingError(f"{self._folder / path} is missing. Write the stick again.")
 
 
-def stick_folder_name(stick_key: str) -> str:
-    return f"captionbox-{hashlib.sha256(stick_key.encode()).hexdigest()[:8]}"
+def stick_folder_name(mark: str) -> str:
+    return f"captionbox-{mark}"
+
+
+def box_cipher(key_digest: str) -> Fernet:
+    """Only one box and its server can make it."""
+    return Fernet(base64.urlsafe_b64encode(hashlib.sha256(f"stick {key_digest}".encode()).digest()))
 
 
 def _blocks(
@@ -114,7 +131,6 @@ def _blocks(
             body=body,
             headers=headers,
             timeout=TIMEOUT,
-            retries=False,
             preload_content=False,
             decode_content=False,
         ) as response:

@@ -49,7 +49,9 @@ def send_text(home: Path, server: Server, state: SyncState, save: Callable[[], N
     with console_store(home) as store:
         since = (now := time.time()) - CORRECTED_WITHIN_S
         corrected = store.execute("SELECT aired, text, spoken FROM corrections WHERE spoken >= ?", [since]).fetchall()
-    texts = {row: text for row, text, at in corrected if not any(start <= at <= end for start, end in private)}
+    texts = {
+        row: text[:LONGEST_TEXT] for row, text, at in corrected if not any(start <= at <= end for start, end in private)
+    }
     server.send("corrections", Corrections(since=since, texts=texts))
     state.corrected_to = now
     return count

@@ -84,16 +84,13 @@ def bench() -> None:
     from firmware.unit.bench_report import last_report
     from firmware.unit.card import BENCH_TEST_DUE
 
-    (places().problems / "bench").unlink(missing_ok=True)
     run("systemctl", "stop", "captionbox.service")
     try:
-        failed = subprocess.run(box_command("-m", "firmware", "bench-test")).returncode
+        subprocess.run(box_command("-m", "firmware", "bench-test"))  # it raises its own alarm
         with as_the_box():
             report = last_report(places().home)
         (places().system / BENCH_TEST_DUE).unlink(missing_ok=True)
         notices.leave_note("bench-test", report.as_text() if report else None)
-        if failed:
-            notices.raise_problem("bench", "The bench test failed. Read its report, in the console or on the card.")
     finally:
         with suppress(BoxError):  # it is being shut down
             run("systemctl", "--no-block", "start", "captionbox.service")

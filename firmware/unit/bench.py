@@ -4,7 +4,7 @@ import string
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, nullcontext, suppress
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import partial
 from importlib import metadata
 from pathlib import Path
@@ -21,11 +21,12 @@ from firmware.outputs.settings import OutputSettings
 from firmware.recognition import recogniser_maker
 from firmware.settings import Settings
 from firmware.sync.trial import MOST_WRONG
-from firmware.unit import checks
-from firmware.unit.bench_report import BenchReport, last_report
-from firmware.unit.checks import SkippedError, outcome
+from firmware.unit import device_checks, system_checks
+from firmware.unit.bench_report import BenchReport, SkippedError, last_report, save_report
+from firmware.unit.checks import outcome
 from firmware.unit.firmware_name import running
 from firmware.unit.identity import serial_number
+from firmware.unit.places import places, set_bench_alarm
 from hw.gamepad.buttons import Button
 from hw.gamepad.driver import Gamepads
 from hw.inserter.errors import InserterError
@@ -39,6 +40,7 @@ BUTTONS: tuple[Button, ...] = ("south", "east", "west", "north", "up", "down", "
 POLL = b"\x01S\r"  # harmless to an inserter, if one is there in the plug's place
 LOOPED = (string.ascii_letters + string.digits + "{|}~").encode()  # every data bit, and both parities
 ECHO_S = 1.5
+LEAST_BATTERY_V = 2.4  # of a 3 V cell
 
 
 class Bench:
@@ -47,13 +49,15 @@ class Bench:
         self._panel: Panel | None = None
 
     def run(self, home: Path) -> BenchReport:
+        """The alarm is set first, so that a test that is cut short has not passed."""
         results = []
+        set_bench_alarm(home, "The bench test was cut short. Run it again.")
         with ExitStack() as self._stack:
             for name, check in self._steps():
                 results.append(outcome(name, check))
                 self._say(str(results[-1]))
         own, last = running(), last_report(home)
-        return BenchReport(
+        report = BenchReport(
             serial=serial_number(),
             name=self._settings.name,
             firmware=own.version if own else metadata.version("captionbox"),
@@ -61,6 +65,10 @@ class Bench:
             at=datetime.now().astimezone(),
             checks=results,
         )
+        save_report(home, report)
+        failed = ", ".join(each.check for each in report.failures)
+        set_bench_alarm(home, f"The bench test failed: {failed}. Mend that, and run it again." if failed else None)
+        return report
 
     def _steps(self) -> Iterator[tuple[str, Callable[[], str]]]:
         settings = self._settings
@@ -70,14 +78,15 @@ class Bench:
             yield f"loopback {output.inserter}", partial(self._loopback, output)
         yield (
             "audio",
-            partial(self._until, "audio", "Speak into the microphone.", partial(checks.check_audio, settings)),
+            partial(self._until, "audio", "Speak into the microphone.", partial(device_checks.check_audio, settings)),
         )
-        yield "headset", partial(checks.check_headset, settings)
+        yield "headset", partial(device_checks.check_headset, settings)
         yield "gamepad", self._gamepad
         yield "processor", self._processor
-        yield "heat", partial(checks.check_heat, settings)
-        yield "storage", partial(checks.check_storage, settings)
-        yield "clock", partial(checks.check_clock, settings.model_copy(update={"schedule": ScheduleSettings()}))
+        yield "heat", partial(system_checks.check_heat, settings)
+        yield "storage", partial(system_checks.check_storage, settings)
+        yield "clock", self._clock
+        yield "clock battery", check_clock_battery
         for output in settings.all_outputs:
             yield f"test caption {output.inserter}", partial(self._test_caption, output)
 
@@ -111,11 +120,11 @@ class Bench:
         def is_connected() -> str:
             if not NETWORK_ADDRESS.fullmatch(output.inserter) and _echo(output, POLL) == POLL:
                 raise BoxError("The loopback plug is still fitted. Connect the inserter in its place.")
-            return checks.check_inserter(output, on_air=False)
+            return device_checks.check_inserter(output, on_air=False)
 
         self._until("captions", f"Connect the inserter to {output.inserter}.", is_connected)
         with self._panel.beating() if self._panel else nullcontext():
-            return checks.check_inserter(output, on_air=True)
+            return device_checks.check_inserter(output, on_air=True)
 
     def _gamepad(self) -> str:
         """A unit that captions a programme by itself needs none."""
@@ -154,6 +163,12 @@ class Bench:
             raise BoxError(f'It needs {share:.0%} of real time. Check its fan and its power, or set delay = "long".')
         return f"It needed {share:.0%} of real time, with {errors} of {count} words wrong."
 
+    def _clock(self) -> str:
+        """An unset clock starts from the day on which systemd was built, which may look right."""
+        if (own := running()) and f"{datetime.now(UTC):%Y%m%d%H%M%S}" < own.built:
+            raise BoxError(f"It says {time.ctime()}, before this system was built. Give it a network, to set it.")
+        return system_checks.check_clock(self._settings.model_copy(update={"schedule": ScheduleSettings()}))
+
     def _until(self, lamp: Lamp, prompt: str, attempt: Callable[[], str], pause_s: float = 0.3) -> str:
         """The lamp is lit while it waits."""
         self._say(f"  {prompt}")
@@ -171,6 +186,15 @@ class Bench:
     def _light(self, lamp: Lamp, is_lit: bool) -> None:
         if self._panel:
             self._panel.show({lamp: is_lit})
+
+
+def check_clock_battery() -> str:
+    """With a time server on the bench, nothing else would show that the unit will wake in the past at its site."""
+    if not (sensor := places().root / "sys/class/rtc/rtc0/battery_voltage").exists():
+        raise SkippedError("This board does not measure one.")
+    if (volts := int(sensor.read_text()) / 1e6) < LEAST_BATTERY_V:
+        raise BoxError(f"It has {volts:.1f} V, so the clock stops when the power goes. Fit a new one.")
+    return f"{volts:.1f} V."
 
 
 def _echo(output: OutputSettings, sent: bytes) -> bytes:

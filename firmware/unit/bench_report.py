@@ -4,15 +4,19 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from decoder_core.files import replacing
-from firmware.errors import BoxError
 from firmware.store.home import BENCH_REPORTS
 from firmware.text_files import read_bytes
 from firmware.unit.boot_file import host_name
+from firmware.unit.stored import Version, parsed
 
 LARGEST_REPORT_BYTES = 100_000
+
+
+class SkippedError(Exception):
+    """There is nothing here to check."""
 
 
 class Check(BaseModel):
@@ -25,7 +29,7 @@ class Check(BaseModel):
 
 
 class BenchReport(BaseModel):
-    version: Literal[1] = 1
+    version: Version = 1
     serial: str
     name: str
     firmware: str
@@ -44,10 +48,8 @@ class BenchReport(BaseModel):
 
 
 def read_report(path: Path) -> BenchReport:
-    try:
-        return BenchReport.model_validate_json(read_bytes(path, LARGEST_REPORT_BYTES, "a bench report"))
-    except ValidationError as error:
-        raise BoxError(f"{path} is not a bench report, or is damaged. Copy it from its unit again.") from error
+    content = read_bytes(path, LARGEST_REPORT_BYTES, "a bench report")
+    return parsed(BenchReport, content, path, "is not a bench report, or is damaged. Copy it from its unit again.")
 
 
 def last_report(home: Path) -> BenchReport | None:

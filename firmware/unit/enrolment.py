@@ -22,7 +22,7 @@ from firmware.unit.boot_file import (
     settings_of,
 )
 from firmware.unit.card import BENCH_TEST_DUE, FILE_NAME, NotWipedError, is_enrolled, wipe
-from firmware.unit.places import as_the_box, places
+from firmware.unit.places import as_the_box, places, set_bench_alarm
 from firmware.words import dictionary
 from hw.panel import pins
 
@@ -72,6 +72,8 @@ def _apply(given: BootFile, text: str) -> None:
             made.touch()
     with as_the_box():
         own_certificate(made_home(home))
+        if "bench_test" in given.unit.model_fields_set and not given.unit.bench_test:
+            set_bench_alarm(home, None)
         if given.unit.password:
             Accounts(home).set_user(FIRST_ACCOUNT, "engineer", given.unit.password, is_on_a_label=True)
         if given.server:

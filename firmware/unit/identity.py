@@ -12,6 +12,7 @@ from pydantic import AfterValidator, BaseModel, Field, ValidationError, model_va
 from decoder_core.files import replacing
 from firmware.errors import SettingError
 from firmware.unit.places import places
+from firmware.unit.stored import Version
 
 IDENTITY = "identity.json"
 Line = Annotated[str, Field(max_length=100, pattern=r"^[^\x00-\x1f]*$")]
@@ -23,7 +24,7 @@ class Table(BaseModel, frozen=True, extra="forbid", coerce_numbers_to_str=True):
 
 
 class Unit(Table, frozen=True):
-    version: Literal[1] = 1
+    version: Version = 1
     serial: Line = ""
     site: Line = ""
     time_zone: ZoneInfo = ZoneInfo("UTC")

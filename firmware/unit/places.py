@@ -7,10 +7,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal
 
+from decoder_core.files import replacing
 from firmware.errors import BoxError
-from firmware.store.home import home
+from firmware.store.home import BENCH_REPORTS, home
 
 Job = Literal["bench", "explain", "pair", "reset", "update"]
+BENCH_ALARM = f"{BENCH_REPORTS}/alarm.txt"
 
 
 class Places:
@@ -42,9 +44,22 @@ def ask_for(job: Job) -> None:
 
 
 def standing_problem() -> str | None:
+    said = []
     with suppress(OSError):
-        return " ".join(path.read_text() for path in sorted(places().problems.iterdir())) or None
-    return None
+        said += [path.read_text() for path in sorted(places().problems.iterdir())]
+    with suppress(OSError):
+        said.append((places().home / BENCH_ALARM).read_text())
+    return " ".join(said) or None
+
+
+def set_bench_alarm(home: Path, text: str | None) -> None:
+    """It is on the disk, so it stands through any boot. None ends it."""
+    if text is None:
+        (home / BENCH_ALARM).unlink(missing_ok=True)
+        return
+    (home / BENCH_REPORTS).mkdir(exist_ok=True)
+    with replacing(home / BENCH_ALARM) as made:
+        made.write_text(text)
 
 
 @contextmanager

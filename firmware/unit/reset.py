@@ -45,7 +45,8 @@ def finish_on_a_unit() -> None:
                 _remove(path)
             sync_to_disk(places().home)
         for path in [
-            *(places().system / name for name in (IDENTITY, BENCH_TEST_DUE)),
+            *places().system.glob(f"**/{IDENTITY}*"),  # with the copies that an update made
+            places().system / BENCH_TEST_DUE,
             *(places().system / "bluetooth").iterdir(),
         ]:
             _remove(path)

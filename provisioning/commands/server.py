@@ -21,14 +21,15 @@ server_app.add_typer(user_app, name="user")
 server_app.add_typer(organisation_app, name="organisation")
 
 Name = Annotated[str, typer.Argument(metavar="NAME")]
+Backup = Annotated[Path, typer.Argument(metavar="FILE", help="A .zip file. It holds the keys.")]
 Organisation = Annotated[str | None, typer.Option(metavar="NAME", help="Needed if there are several.")]
 
 
-def opened_fleet() -> "Fleet":
+def opened_fleet(*, may_be_new: bool = False) -> "Fleet":
     check_extra("server")
     from provisioning.server import people
 
-    return people.opened_fleet()
+    return people.opened_fleet(may_be_new=may_be_new)
 
 
 @server_app.command()
@@ -38,7 +39,7 @@ def serve(
     """Be the central server, and run each night."""
     import asyncio
 
-    fleet = opened_fleet()
+    fleet = opened_fleet(may_be_new=True)
     from provisioning.server.app import serve
 
     asyncio.run(serve(fleet, address or fleet.settings.address))
@@ -54,7 +55,7 @@ def nightly(
     ] = None,
 ) -> None:
     """Run one night, or go on with one that was cut off. The exit status is 1 if a source or a step failed."""
-    fleet, faults = opened_fleet(), 0
+    fleet, faults = opened_fleet(may_be_new=True), 0
     from provisioning.night.context import started_workers
     from provisioning.night.nightly import run_night
     from provisioning.night.summary import lines_of
@@ -92,15 +93,27 @@ def token(
 
 
 @server_app.command()
+def boxes(organisation: Organisation = None) -> None:
+    """List the boxes, the units that have not joined yet, and the accounts."""
+    fleet = opened_fleet()
+    from provisioning.server.roll_call import lines
+
+    own = fleet.organisation(organisation).id
+    with fleet.reading() as db:
+        print(*lines(db, own), sep="\n")
+
+
+@server_app.command()
 def revoke(
-    box: Annotated[int, typer.Argument(min=1, max=1 << 30, help="Its number on the fleet page.")],
+    unit: Annotated[str, typer.Argument(metavar="NUMBER|NAME", help="As 'boxes' lists it.")],
     organisation: Organisation = None,
 ) -> None:
-    """Refuse a box from now on. It goes on captioning with what it has."""
+    """Refuse a box, or a unit that has not joined yet. It goes on captioning with what it has."""
     fleet = opened_fleet()
-    from provisioning.server.boxes import change
+    from provisioning.server.revoking import revoke
 
-    change(fleet, fleet.organisation(organisation).id, box, revoked=True)
+    for revoked in revoke(fleet, fleet.organisation(organisation).id, unit):
+        print(f"{revoked} is revoked.")
 
 
 @server_app.command()
@@ -129,27 +142,27 @@ def stick(
     fleet = opened_fleet()
     from provisioning.server.stick import write_stick
 
-    print(write_stick(fleet, fleet.organisation(organisation), folder))
+    print(f"Wrote {write_stick(fleet, fleet.organisation(organisation), folder)}, for the boxes that have joined.")
 
 
 @server_app.command()
-def rotate_keys(organisation: Organisation = None) -> None:
-    """Replace every signing key. Boxes follow by themselves. Make a new backup afterwards."""
+def rotate_keys(out: Backup, organisation: Organisation = None) -> None:
+    """Replace every signing key, and make a backup: boxes will not trust the keys of an earlier one."""
     fleet = opened_fleet()
-    from provisioning.server.releases import Publisher
+    from provisioning.server.backup import back_up
 
-    publisher = Publisher(fleet, fleet.organisation(organisation).id)
-    with publisher.changing():
-        print(f"The keys are now those of root {publisher.repository.rotate()}. Make a new backup.")
+    back_up(fleet, out, new_keys_for=fleet.organisation(organisation).id)
+    print(f"The keys are new, and boxes follow by themselves. Keep {out} in place of earlier backups.")
 
 
 @server_app.command()
-def backup(out: Annotated[Path, typer.Argument(metavar="FILE", help="A .zip file. It holds the keys.")]) -> None:
+def backup(out: Backup) -> None:
     """Save the whole server, even while it runs."""
     fleet = opened_fleet()
     from provisioning.server.backup import back_up
 
     back_up(fleet, out)
+    print(f"Saved the server in {out}, {out.stat().st_size / 1e6:.1f} MB.")
 
 
 @server_app.command()
@@ -160,13 +173,25 @@ def restore(saved: Annotated[Path, typer.Argument(metavar="FILE")]) -> None:
     from provisioning.server.fleet import Fleet
 
     restore(fleet := Fleet(), saved)
-    print(f"Restored into {fleet.engine.url.render_as_string()}. Revoke again any box that was revoked since.")
+    print(f"Restored into {fleet.engine.url.render_as_string()}, and on hold.")
+    print("Start 'serve', and give the boxes two minutes to report. Then check 'boxes', and run 'admit'.")
+
+
+@server_app.command()
+def admit(organisation: Organisation = None) -> None:
+    """End the hold on a restored server, once 'boxes' lists only those that you still trust."""
+    fleet = opened_fleet()
+    from provisioning.server.revoking import admit
+
+    admit(fleet, fleet.organisation(organisation).id)
+    print("These may use the server again:")
+    boxes(organisation)
 
 
 @organisation_app.command("add")
 def add_organisation(name: Name) -> None:
     """Make one. The first, 'main', is there from the start."""
-    fleet = opened_fleet()
+    fleet = opened_fleet(may_be_new=True)
     from provisioning.server.people import add_organisation
 
     add_organisation(fleet, name)

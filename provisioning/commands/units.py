@@ -3,7 +3,7 @@
 import re
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -13,17 +13,30 @@ from firmware.store.home import home
 from provisioning.commands.extras import check_extra
 from provisioning.commands.server import Organisation, opened_fleet
 
+if TYPE_CHECKING:
+    from provisioning.image.keys import Keys
+
 units_app = typer.Typer(rich_markup_mode=None)
+key_app = typer.Typer(help="Replace the key that signs updates, in two steps.", rich_markup_mode=None)
+units_app.add_typer(key_app, name="firmware-key")
 say = partial(print, flush=True)
+
+KeysFolder = Annotated[
+    Path | None, typer.Option(metavar="FOLDER", help="Of the key that signs updates. Default: in the home.")
+]
+
+
+def _keys(folder: Path | None) -> "Keys":
+    from provisioning.image.keys import Keys
+
+    return Keys(folder or home() / "firmware-key")
 
 
 @units_app.command()
 def image(
     board: Annotated[str, typer.Option(metavar="pi5|uefi-arm64|uefi-amd64", help="pi5 is also the CM5.")] = "pi5",
     out: Annotated[Path, typer.Option(metavar="FOLDER")] = Path("images"),
-    keys: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="Of the key that signs updates. Default: in the home.")
-    ] = None,
+    keys: KeysFolder = None,
     mirror: Annotated[str | None, typer.Option(metavar="URL", help="It has /debian and /debian-security.")] = None,
     model: ModelFolder = None,
 ) -> None:
@@ -35,8 +48,21 @@ def image(
     from provisioning.image.debian import MIRROR
 
     build.check_machine(chosen := board_named(board))
-    key = build.signing_key(keys or home() / "firmware-key", say)
-    build.build(chosen, prepare(model), key, mirror or MIRROR, out.absolute(), say)
+    (own := _keys(keys)).make_if_missing(say)
+    build.build(chosen, prepare(model), own, mirror or MIRROR, out.absolute(), say)
+
+
+@key_app.command("new")
+def new_key(keys: KeysFolder = None) -> None:
+    """Make a key that later builds trust. The old one still signs them."""
+    _keys(keys).add_next()
+    say("Build and publish an image for each board. Once every box runs it, run 'firmware-key switch'.")
+
+
+@key_app.command("switch")
+def switch_key(keys: KeysFolder = None) -> None:
+    """Sign with the new key. Later builds do not trust the old one."""
+    say(f"The new key signs from now on. Only boxes that run {_keys(keys).switch()} or later take its updates.")
 
 
 @units_app.command()

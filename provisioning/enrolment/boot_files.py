@@ -38,7 +38,7 @@ def boot_document(cells: Mapping[str, str], has_a_bench_test: bool) -> tomlkit.T
     for name, cell in cells.items():
         if re.fullmatch(r"\d[.,]\d+[eE]\+\d+", cell):
             raise BoxError(f"the spreadsheet has rounded '{name}' as a number. Format that column as text.")
-    document = _starting_point(cells.get("settings"))
+    document = starting_point(cells.get("settings"))
     before: dict[str, Any] = {name: document.pop(name).unwrap() for name in ("unit", "network") if name in document}
     document.pop("server", None)
     follow(document, {}, {name: _as_meant(name, cells[name]) for name in SETTINGS if name in cells})
@@ -53,7 +53,9 @@ def boot_document(cells: Mapping[str, str], has_a_bench_test: bool) -> tomlkit.T
         if name not in ("serial", "password", "bench_test")
     }
     unit |= {name: _as_meant(name, cells[name]) for name in ("serial", "site", "time_zone") if name in cells}
-    document["unit"] = {"version": 1, **unit, "password": new_password(), "bench_test": has_a_bench_test}
+    document["unit"] = {"version": 1, **unit, "password": new_password()}
+    if has_a_bench_test:
+        document["unit"]["bench_test"] = True
     if network := _network(before.get("network", {}), cells):
         document["network"] = network
     return document
@@ -70,7 +72,7 @@ def checked(document: tomlkit.TOMLDocument) -> WholeBootFile:
             raise BoxError(re.sub(rf"^{place}(, line \d+)?: |, or put .*{place}", "", str(error))) from error
 
 
-def _starting_point(settings: str | None) -> tomlkit.TOMLDocument:
+def starting_point(settings: str | None) -> tomlkit.TOMLDocument:
     try:
         document = tomlkit.parse(settings_text(Path(settings)) if settings else "")
     except (TOMLKitError, RecursionError) as error:

@@ -13,7 +13,7 @@ from firmware.passwords import checked_name
 from firmware.sync.joining import server_url
 from firmware.unit.boot_file import WholeBootFile, host_name
 from firmware.unit.card import FILE_NAME
-from provisioning.enrolment.boot_files import boot_document, checked
+from provisioning.enrolment.boot_files import boot_document, checked, starting_point
 from provisioning.enrolment.labels import page_of_labels
 from provisioning.enrolment.unit_list import Row
 
@@ -25,22 +25,23 @@ class Centre:
     """The server on this machine."""
 
     def __init__(self, fleet: "Fleet", organisation: str | None, address: str) -> None:
-        from provisioning.server import boxes  # it needs the server's extra
+        from provisioning.server import boxes, revoking  # they need the server's extra
 
-        self._boxes, self._fleet, self._organisation = boxes, fleet, fleet.organisation(organisation).id
-        self._url = server_url(address)
+        self._boxes, self._revoking, self._fleet = boxes, revoking, fleet
+        self._url, self._organisation = server_url(address), fleet.organisation(organisation).id
 
-    def invitation(self, site: str) -> dict[str, str]:
-        return {"url": self._url, "token": self._boxes.new_token(self._fleet, self._organisation, site)}
+    def invitation(self, site: str, name: str) -> dict[str, str]:
+        return {"url": self._url, "token": self._boxes.new_token(self._fleet, self._organisation, site, name)}
 
     def as_saved(self, box: int) -> dict[str, str | None]:
         name, site = self._boxes.name_and_site(self._fleet, self._organisation, box)
         if not (saved := self._boxes.saved_settings(self._fleet, self._organisation, box)).exists():
             raise BoxError(f"Box {box} has never sent its settings. Enrol a new unit, and revoke that one.")
-        return {"name": name, "site": site, "settings": str(saved)}
+        has_a_name = "name" in starting_point(str(saved))  # it may have been renamed since it joined
+        return {"name": None if has_a_name else name, "site": site, "settings": str(saved)}
 
     def revoke(self, box: int) -> None:
-        self._boxes.change(self._fleet, self._organisation, box, revoked=True)
+        self._revoking.revoke_box(self._fleet, self._organisation, box)
 
 
 def enrol(rows: Sequence[Row], out: Path, centre: Centre | None, has_a_bench_test: bool) -> Path:
@@ -56,7 +57,7 @@ def enrol(rows: Sequence[Row], out: Path, centre: Centre | None, has_a_bench_tes
     out.mkdir(0o700, parents=True, exist_ok=True)
     for document, unit in zip(documents, units, strict=True):
         if centre:
-            document["server"] = centre.invitation(unit.unit.site)
+            document["server"] = centre.invitation(unit.unit.site, unit.name)
         (folder := out / host_name(unit.name)).mkdir(0o700, exist_ok=True)
         _write_privately(folder / FILE_NAME, tomlkit.dumps(document))
     _write_privately(labels := out / f"labels-from-{host_name(units[0].name)}.html", page_of_labels(units))

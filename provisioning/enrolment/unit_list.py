@@ -2,6 +2,7 @@
 
 import csv
 import difflib
+import re
 from collections.abc import Callable, Sequence
 from itertools import islice
 from pathlib import Path
@@ -49,6 +50,7 @@ def read_units(path: Path, say: Callable[[str], None]) -> list[Row]:
         rows = [(line, cells) for line, cells in rows_of(text, separator) if line > header_line and cells != titles]
     except csv.Error as error:
         raise BoxError(f"{path} is not CSV ({error}). Check that each quotation mark is closed.") from error
+    _check_comments(text, header_line, separator, {line for line, _ in rows}, path, say)
     if not 0 < len(rows) <= MOST_UNITS:
         raise BoxError(f"{path} lists {len(rows):,} units. A batch has from 1 to {MOST_UNITS:,}.")
     return [_row(f"{path}, line {line}: ", columns, cells, path.parent) for line, cells in rows]
@@ -66,6 +68,17 @@ def _header(text: str, path: Path) -> tuple[int, str, list[str]]:
         raise BoxError(f"{path} has no column called 'name'. Add a header such as 'name,site,lang'.")
     _, line, _, separator, cells = max(found)
     return -line, separator, cells
+
+
+def _check_comments(
+    text: str, header_line: int, separator: str, taken: set[int], path: Path, say: Callable[[str], None]
+) -> None:
+    """No unit is left out in silence."""
+    for number, line in enumerate(text.split("\n"), 1):
+        if number > header_line and number not in taken and re.match(r' *"?#', line):
+            if separator in line.rstrip(f"{separator} "):
+                raise BoxError(f"{path}, line {number}: it may be a unit or a comment. Remove the '#', or the row.")
+            say(f"Line {number} is taken for a comment: {line.strip()[:60]!r}.")
 
 
 def _columns(titles: Sequence[str], where: str, say: Callable[[str], None]) -> list[str | None]:

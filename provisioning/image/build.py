@@ -9,14 +9,13 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from firmware.certificate import own_certificate
 from firmware.errors import BoxError
 from firmware.programs import run
-from firmware.store.home import CERTIFICATE
 from firmware.unit.firmware_name import Firmware
 from provisioning.image import disk, system
 from provisioning.image.boards import Board
 from provisioning.image.debian import DEBIAN_KEYS, debian_root
+from provisioning.image.keys import Keys
 
 TOOLS = {
     "mmdebstrap": "mmdebstrap",
@@ -44,14 +43,7 @@ def check_machine(board: Board) -> None:
         )
 
 
-def signing_key(folder: Path, say: Callable[[str], None]) -> Path:
-    if not (folder / CERTIFICATE).exists():
-        say(f"Making a key in {folder}. Keep it safe: these boxes will take no update that it has not signed.")
-        folder.mkdir(0o700, parents=True, exist_ok=True)
-    return own_certificate(folder.absolute())
-
-
-def build(board: Board, model: Path, key: Path, mirror: str, out: Path, say: Callable[[str], None]) -> None:
+def build(board: Board, model: Path, keys: Keys, mirror: str, out: Path, say: Callable[[str], None]) -> None:
     os.umask(0o022)  # or the box's user could not read its own programs
     (cache := user_cache_path("captionbox") / "images").mkdir(0o700, parents=True, exist_ok=True)
     out.mkdir(parents=True, exist_ok=True)
@@ -62,11 +54,12 @@ def build(board: Board, model: Path, key: Path, mirror: str, out: Path, say: Cal
         say("1/4 Debian")
         debian = debian_root(board, cache, mirror)
         say("2/4 The firmware, its wheels and the model")
-        system.fill_root(root, debian, board, model, key)
+        system.fill_root(root, debian, board, model, keys)
         system.name_root(root, firmware)
         say("3/4 The card")
         disk.make_slot(root, board, parts)
         disk.make_card(root, board, parts, card := (out / firmware.file_name).with_suffix(".img"))
         say("4/4 The update")
-        disk.make_update(parts, firmware, key, out / firmware.file_name)
+        disk.make_update(parts, firmware, keys.signing, out / firmware.file_name)
+        keys.note_build(firmware)
     say(f"{card}\n{out / firmware.file_name}")

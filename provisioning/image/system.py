@@ -1,13 +1,12 @@
 """Makes a root into one slot's whole system: read-only, with nothing in it that is secret or belongs to one unit."""
 
-import ssl
 from pathlib import Path
 
-from firmware.certificate import certificate_in
 from firmware.programs import run
 from firmware.unit.firmware_name import Firmware
 from firmware.unit.places import Places
 from provisioning.image.boards import FILES, Board
+from provisioning.image.keys import Keys
 from provisioning.image.software import add_software, lay_over, write
 
 SERVICES = (
@@ -23,13 +22,13 @@ MASKED = (
 LINKS = {"etc/localtime": "../run/captionbox/localtime", "etc/resolv.conf": "../run/systemd/resolve/stub-resolv.conf"}
 
 
-def fill_root(root: Path, debian: Path, board: Board, model: Path, key: Path) -> None:
+def fill_root(root: Path, debian: Path, board: Board, model: Path, keys: Keys) -> None:
     run("cp", "--archive", "--link", debian, root)
     run("cp", "--archive", "--remove-destination", debian / "etc", root)  # programs change these in place
     add_software(root, board.architecture, model)
     lay_over(root, FILES / "image")
     write(root / "etc/rauc/system.conf", (FILES / "rauc.conf").read_text().format(board=board.name))
-    write(root / "etc/rauc/keyring.pem", ssl.DER_cert_to_PEM_cert(certificate_in(key)))
+    write(root / "etc/rauc/keyring.pem", keys.keyring())
     write(root / "etc/machine-id", "")
     for link, target in LINKS.items():
         (root / link).unlink(missing_ok=True)

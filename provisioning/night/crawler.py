@@ -1,10 +1,13 @@
 """What is new in a feed, a site or a folder."""
 
+import codecs
+import html
 import io
+import re
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from datetime import date
+from datetime import MAXYEAR, MINYEAR, date
 from email.message import Message
 from pathlib import Path
 from urllib.parse import urldefrag, urljoin
@@ -47,6 +50,8 @@ class Crawl:
         for entry in feed.entries:
             body = max([entry.get("summary", ""), *(each.value for each in entry.get("content", []))], key=len)
             link, title = entry.get("link", ""), entry.get("title") or " "
+            if "html" in entry.get("title_detail", {}).get("type", ""):
+                title = html.unescape(re.sub(r"<[^<>]*>", "", title)) or " "
             if self._is_seen(mark := self._mark(f"{link} {entry.get('id', title)}")):
                 continue
             dated = entry.get("published_parsed") or entry.get("updated_parsed")
@@ -55,7 +60,7 @@ class Crawl:
                 "page.html",
                 body,
                 title,
-                dated and date(*dated[:3]),
+                date(*dated[:3]) if dated and MINYEAR < dated[0] <= MAXYEAR else None,
                 [tag.term or "" for tag in entry.get("tags", [])],
             )
             if len(body) < WHOLE_ARTICLE_CHARACTERS and web.is_allowed(link):
@@ -119,12 +124,18 @@ def _decoded(page: Page) -> bytes | str:
     """With no charset in its header, trafilatura finds it."""
     (header := Message())["Content-Type"] = page.kind
     with suppress(LookupError):
-        return page.content.decode(header.get_content_charset() or "?", "replace")
+        charset = codecs.lookup(header.get_content_charset() or "?").name
+        # As browsers do, since Windows' wider set has the French apostrophe and œ.
+        return page.content.decode("cp1252" if charset in ("iso8859-1", "ascii") else charset, "replace")
     return page.content
 
 
 def _links(page: Page) -> Iterator[str]:
-    with suppress(ParserError):
-        for link in lxml.html.document_fromstring(page.content).xpath("//a/@href"):
+    with suppress(ParserError, ValueError):
+        text = _decoded(page)
+        content, encoding = (text.encode(), "utf-8") if isinstance(text, str) else (text, None)
+        tree = lxml.html.document_fromstring(content, lxml.html.HTMLParser(encoding=encoding))
+        base = urljoin(page.url, tree.xpath("string(//base/@href)").strip())
+        for link in tree.xpath("//a/@href"):
             with suppress(ValueError):
-                yield urldefrag(urljoin(page.url, link.strip())).url
+                yield urldefrag(urljoin(base, link.strip())).url

@@ -24,6 +24,10 @@ class SkippedError(BoxError):
     """This page will never do. Any other fault may have gone by tomorrow."""
 
 
+class UnavailableError(SkippedError):
+    """The site says that it has no such page for us."""
+
+
 @dataclass(frozen=True)
 class Page:
     url: str
@@ -61,15 +65,17 @@ class Web:
             if isinstance(found := self._get(url), Page):
                 return found
             address = found
-        raise SkippedError("It redirects too many times. Check its address.")
+        raise UnavailableError("It redirects too many times. Check its address.")
 
     def _rules(self, url: Url) -> Protego:
-        """As RFC 9309 says: with no file all is allowed, and with a server in trouble, nothing."""
+        """As RFC 9309 says: with no file all is allowed, and with one that cannot be read, nothing."""
         if (origin := f"{url.scheme}://{url.netloc}") not in self._robots:
             try:
                 text = self.page(f"{origin}/robots.txt", obeys_robots=False).content.decode("utf-8-sig", "replace")
-            except SkippedError:
+            except UnavailableError:
                 text = ""
+            except SkippedError as error:
+                raise BoxError(f"Its robots.txt cannot be read. {error}") from error
             self._robots[origin] = Protego.parse(text)
         return self._robots[origin]
 
@@ -83,12 +89,13 @@ class Web:
                 if location := response.get_redirect_location():
                     return urljoin(address, location)
                 if response.status != 200:
-                    is_passing = response.status >= 500 or response.status == 429
-                    raise (BoxError if is_passing else SkippedError)(
+                    is_passing = response.status >= 500 or response.status in (408, 429)
+                    raise (BoxError if is_passing else UnavailableError)(
                         f"It answered {response.status}. Check its address."
                     )
                 while block := response.read1(1 << 16):
-                    if len(content := content + block) > LARGEST_PAGE_BYTES or time.monotonic() > deadline:
+                    content += block
+                    if len(content) > LARGEST_PAGE_BYTES or time.monotonic() > deadline:
                         raise SkippedError(f"It is over {LARGEST_PAGE_BYTES // 10**6} MB, or too slow. Choose another.")
                 response.release_conn()
                 return Page(address, bytes(content), response.headers.get("Content-Type", "").lower())

@@ -18,8 +18,10 @@ from firmware.console.app import STATIC as CONSOLE_STATIC
 from firmware.errors import BoxError
 from firmware.sync.messages import SERVER_PORT
 from firmware.web import RefusalError, add_headers, answered, bearer, cookie_name
-from provisioning.server import box_api, boxes, page_api, people  # noqa: F401 - they declare routes
-from provisioning.server.fleet import Fleet
+from provisioning.server import boxes, people
+from provisioning.server.api import box, boxes_page, learning_page, session  # noqa: F401 - they declare routes
+from provisioning.server.fleet import SETTINGS, Fleet
+from provisioning.server.revoking import HELD
 from provisioning.server.routes import ROUTES, Call, Handler, Service, Who
 from provisioning.server.watch import Watch
 
@@ -31,6 +33,9 @@ log = logging.getLogger(__name__)
 
 async def serve(fleet: Fleet, address: str) -> None:
     """Until SIGTERM or Control-C."""
+    known = {each.name.lower() for each in fleet.organisations()}
+    if unknown := [name for name in fleet.settings.webhooks if name.lower() not in known]:
+        raise BoxError(f"In {SETTINGS}, 'webhooks' names the organisation '{unknown[0]}', and there is none. Mend it.")
     try:
         host, port = split_address(address, SERVER_PORT)
         listener = socket.create_server(
@@ -43,6 +48,8 @@ async def serve(fleet: Fleet, address: str) -> None:
     service, watch, stop = Service(fleet, secrets.token_urlsafe(12)), Watch(fleet), asyncio.Event()
     for organisation in fleet.organisations():
         watch.keep_signed(organisation, time.time())
+        if organisation.held:
+            log.warning("%s: %s", organisation.name, HELD)
     logging.getLogger("aiohttp.server").setLevel(logging.CRITICAL)  # strangers' bad requests must not fill the disk
     runner = web.AppRunner(_application(service), access_log=None, shutdown_timeout=2)
     await runner.setup()
@@ -88,9 +95,9 @@ async def _front_page(_: web.Request) -> web.FileResponse:
 
 async def _handle(service: Service, who: Who, handler: Handler, request: web.Request) -> web.StreamResponse:
     def caller() -> Call:
-        if who == "box":
-            box = boxes.box_with(service.fleet, bearer(request) or "")
-            return Call(request, service, box.organisation, box.id)
+        if who in ("held box", "box"):
+            own = boxes.box_with(service.fleet, bearer(request) or "", even_if_held=who == "held box")
+            return Call(request, service, own.organisation, own.id)
         if not (user := people.user_of(service.fleet, request.cookies.get(cookie_name(request), ""))):
             raise RefusalError(401, "Sign in first.")
         return Call(request, service, user.organisation)

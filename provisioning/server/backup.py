@@ -21,10 +21,11 @@ from provisioning.server.fleet import SETTINGS, Fleet
 from provisioning.server.releases import Publisher
 
 ROWS_AT_ONCE = 500
+DROPPED = "The server was restored. Give the order again if it is still needed."
 
 
-def back_up(fleet: Fleet, out: Path) -> None:
-    """The server may be running."""
+def back_up(fleet: Fleet, out: Path, *, new_keys_for: int | None = None) -> None:
+    """The server may be running. An organisation's keys are replaced only once the backup is sure to start."""
     if not out.parent.is_dir() or out.is_dir():
         raise BoxError(f"Cannot write {out}. Name a file in a folder that exists.")
     with fleet.alone(), ExitStack() as stack:
@@ -32,6 +33,9 @@ def back_up(fleet: Fleet, out: Path) -> None:
             stack.enter_context(Publisher(fleet, organisation.id).locked())
         made = stack.enter_context(replacing(out))
         made.touch(0o600)
+        if new_keys_for:
+            with (publisher := Publisher(fleet, new_keys_for)).changing():
+                publisher.repository.rotate()
         with zipfile.ZipFile(made, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive, fleet.reading() as db:
             for table in tables.schema.sorted_tables:
                 with archive.open(f"tables/{table.name}.jsonl", "w", force_zip64=True) as file:
@@ -54,13 +58,16 @@ def restore(fleet: Fleet, backup: Path) -> None:
         raise BoxError(f"The server in {fleet.folder} is not empty. Restore into a new CAPTIONBOX_HOME and database.")
     try:
         with fleet.alone(), zipfile.ZipFile(backup) as archive, fleet.writing() as db:
-            if json.loads(archive.read("tables/server.jsonl"))["version"] != 1 + len(tables.MIGRATIONS):
-                raise BoxError(f"{backup} is from another release. Restore it with that one, then update.")
+            if json.loads(archive.read("tables/server.jsonl"))["version"] > 1 + len(tables.MIGRATIONS):
+                raise BoxError(f"{backup} was written by a later release. Update captionbox.")
             db.execute(delete(tables.server))
             for table in tables.schema.sorted_tables:
                 _fill(db, table, archive)
-            db.execute(update(tables.server).values(epoch=secrets.token_hex(8)))
-            db.execute(update(tables.organisations).values(restored=tables.organisations.c.revision))
+            db.execute(update(tables.server).values(version=1 + len(tables.MIGRATIONS), epoch=secrets.token_hex(8)))
+            db.execute(update(tables.organisations).values(restored=tables.organisations.c.revision, held=True))
+            db.execute(delete(tables.sessions))
+            # Some have been carried out since, and a held box must be told nothing.
+            db.execute(update(tables.orders).filter_by(outcome=None).values(outcome=DROPPED, text=""))
             _extract(archive, fleet.folder)
     except (zipfile.BadZipFile, KeyError, ValueError, EOFError, zlib.error) as error:
         raise BoxError(f"{backup} is damaged, or is not a backup. Use another copy.") from error

@@ -4,7 +4,7 @@ import secrets
 import time
 from pathlib import Path
 
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import insert, select, update
 
 from firmware.certificate import fingerprint_of, own_certificate
 from firmware.errors import BoxError
@@ -12,8 +12,9 @@ from firmware.passwords import checked_name, digest
 from firmware.sync.membership import token_of
 from firmware.sync.messages import REPORT_EVERY_S, Joining, Order, Reply, Report, Welcome
 from firmware.web import RefusalError
-from provisioning.server.fleet import Fleet, Record, locked_organisation
+from provisioning.server.fleet import Fleet, Record, locked_organisation, own_box
 from provisioning.server.releases import Publisher
+from provisioning.server.revoking import check_not_held, revocations
 from provisioning.server.tables import boxes, orders, organisations, server, sites, tokens
 
 TOKEN_S = 400 * 86_400  # a box may wait a year on a shelf before its first start
@@ -21,7 +22,7 @@ SILENT_AFTER_S = 3.5 * REPORT_EVERY_S
 MOST_WAITING_ORDERS = 20
 
 
-def new_token(fleet: Fleet, organisation: int, site: str) -> str:
+def new_token(fleet: Fleet, organisation: int, site: str, unit: str = "") -> str:
     name, secret = checked_name(site), secrets.token_hex(16)
     with fleet.writing() as db:
         locked_organisation(db, organisation)
@@ -29,20 +30,22 @@ def new_token(fleet: Fleet, organisation: int, site: str) -> str:
         number = known.get(name.lower()) or db.scalar(
             insert(sites).values(organisation=organisation, name=name).returning(sites.c.id)
         )
-        db.execute(insert(tokens).values(digest=digest(secret), site=number, expires=time.time() + TOKEN_S))
+        expires = time.time() + TOKEN_S
+        db.execute(insert(tokens).values(digest=digest(secret), site=number, name=unit or name, expires=expires))
     return token_of(secret, fingerprint_of(own_certificate(fleet.folder)))
 
 
-def admit(fleet: Fleet, asked: Joining) -> Welcome:
+def welcome(fleet: Fleet, asked: Joining) -> Welcome:
     """The box that used a token may ask again, in case the answer was lost. One that joins anew keeps its number."""
     with fleet.writing() as db:
         query = select(tokens, sites.c.organisation).join(sites).where(tokens.c.digest == digest(asked.token))
         token = db.execute(query.with_for_update(of=tokens)).first()
         number = db.scalar(select(boxes.c.id).filter_by(key=digest(asked.key)))
-        if not token or token.expires < time.time() or token.box != number:
-            raise RefusalError(403, "That token is unknown, has been used, or has expired. Make a new one.")
+        if not token or token.revoked or token.expires < time.time() or token.box != number:
+            raise RefusalError(403, "That token is unknown, has been used, or is no longer good. Make a new one.")
+        check_not_held(db, token.organisation)
         organisation = db.execute(select(organisations).filter_by(id=token.organisation)).one()
-        if asked.was_in not in ("", organisation.stick_key):
+        if asked.was_in not in ("", organisation.mark):
             raise RefusalError(
                 409, "This box holds another organisation's words and voices. Give it a new CAPTIONBOX_HOME."
             )
@@ -58,18 +61,20 @@ def admit(fleet: Fleet, asked: Joining) -> Welcome:
             number = number or db.execute(insert(boxes).values(row).returning(boxes.c.id)).scalar_one()
             db.execute(update(tokens).filter_by(digest=token.digest).values(box=number))
     root = (Publisher(fleet, organisation.id).repository.metadata / "1.root.json").read_text()
-    return Welcome(box=number, organisation=organisation.name, root=root, stick_key=organisation.stick_key)
+    return Welcome(box=number, organisation=organisation.name, root=root, mark=organisation.mark)
 
 
-def box_with(fleet: Fleet, key: str) -> Record:
+def box_with(fleet: Fleet, key: str, *, even_if_held: bool) -> Record:
     with fleet.reading() as db:
         box = db.execute(select(boxes).filter_by(key=digest(key))).first()
-    if not box or box.revoked:
-        raise RefusalError(401, "The server does not know this box, or has revoked it. Join again with a new token.")
+        if not box or box.revoked:
+            raise RefusalError(401, "The server does not know this box, or has revoked it. Join with a new token.")
+        if not even_if_held:
+            check_not_held(db, box.organisation)
     return box
 
 
-def hear(fleet: Fleet, box: int, report: Report) -> Reply:
+def hear(fleet: Fleet, organisation: int, box: int, report: Report) -> Reply:
     with fleet.writing() as db:
         db.execute(update(boxes).filter_by(id=box).values(heard=time.time(), report=report.model_dump()))
         waiting = db.execute(select(orders).filter_by(box=box, outcome=None).order_by("id"))
@@ -79,13 +84,8 @@ def hear(fleet: Fleet, box: int, report: Report) -> Reply:
             epoch=db.execute(select(server.c.epoch)).scalar_one(),
             mirror=fleet.settings.mirror,
             orders=asked,
+            revocations=revocations(db, organisation),
         )
-
-
-def own_box(db: Connection, organisation: int, box: int) -> Record:
-    if not (found := db.execute(select(boxes).filter_by(id=box, organisation=organisation)).first()):
-        raise RefusalError(404, f"There is no box {box}. Check its number.")
-    return found
 
 
 def name_and_site(fleet: Fleet, organisation: int, box: int) -> tuple[str, str]:

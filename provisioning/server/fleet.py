@@ -8,11 +8,12 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 from sqlalchemy import Connection, Engine, Row, create_engine, event, insert, make_url, select, update
-from sqlalchemy.exc import ArgumentError, OperationalError
+from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from firmware.errors import BoxError
 from firmware.settings_file import load
 from firmware.store.home import home
+from firmware.web import RefusalError
 from provisioning.server import tables
 from provisioning.server.settings import FleetSettings
 
@@ -72,7 +73,7 @@ class Fleet:
                     db.execution_options(isolation_level="REPEATABLE READ")
                 with db.begin():
                     yield db
-        except OperationalError as error:
+        except DBAPIError as error:
             cause = str(error.orig).partition("\n")[0]
             raise BoxError(f"Cannot use the database ({cause}). Check it, and 'database' in {SETTINGS}.") from error
 
@@ -82,16 +83,26 @@ def locked_organisation(db: Connection, organisation: int) -> Record:
     return db.execute(select(tables.organisations).filter_by(id=organisation).with_for_update(key_share=True)).one()
 
 
+def own_box(db: Connection, organisation: int, box: int) -> Record:
+    if not (found := db.execute(select(tables.boxes).filter_by(id=box, organisation=organisation)).first()):
+        raise RefusalError(404, f"There is no box {box}. Check its number.")
+    return found
+
+
 def _engine(address: str) -> Engine:
+    pool = {"pool_size": 10, "max_overflow": 30}  # asyncio has up to 32 threads, and none may time out waiting
     try:
         url = make_url(address)
+        if url.get_backend_name() in ("postgresql", "postgres"):
+            url = url.set(drivername="postgresql+psycopg")
+            return create_engine(url, pool_pre_ping=True, client_encoding="utf8", **pool)
         if url.get_backend_name() != "sqlite":
-            return create_engine(url.set(drivername="postgresql+psycopg"), pool_pre_ping=True, pool_size=10)
+            raise ValueError(url.drivername)
     except (ArgumentError, ValueError) as error:
         raise BoxError(f"In {SETTINGS}, write 'database' as postgresql://USER:PASSWORD@HOST/NAME.") from error
     except ImportError as error:
         raise BoxError("PostgreSQL needs psycopg. Install captionbox with its 'postgresql' extra.") from error
-    engine = create_engine(url, connect_args={"timeout": 120, "isolation_level": None}, pool_size=10)
+    engine = create_engine(url, connect_args={"timeout": 120, "isolation_level": None}, **pool)
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _: object) -> None:

@@ -3,7 +3,6 @@
 import secrets
 import time
 
-from cryptography.fernet import Fernet
 from filelock import FileLock
 from sqlalchemy import delete, func, insert, select
 
@@ -12,15 +11,21 @@ from firmware.passwords import SESSION_S, checked_name, digest, hashed, is_right
 from firmware.voices.shelf import key_of
 from provisioning.server.fleet import Fleet, Record
 from provisioning.server.releases import Publisher
+from provisioning.server.revoking import check_not_held
 from provisioning.server.settings import FIRST_ORGANISATION
 from provisioning.server.tables import organisations, releases, sessions, users
 
 
-def opened_fleet() -> Fleet:
-    """With its first organisation."""
+def opened_fleet(*, may_be_new: bool) -> Fleet:
+    """A server that was made by mistake would give out tokens that the real one refuses, and empty backups."""
     fleet = Fleet()
     with FileLock(fleet.folder / ".first.lock"):
         if not fleet.organisations():
+            if not may_be_new:
+                raise BoxError(
+                    f"There is no server in {fleet.folder}. Run this on the server's machine, as its user and with "
+                    "its CAPTIONBOX_HOME; or start one with 'captionbox-fleet serve'."
+                )
             add_organisation(fleet, FIRST_ORGANISATION)
     return fleet
 
@@ -30,7 +35,7 @@ def add_organisation(fleet: Fleet, name: str) -> int:
     if name.lower() in [each.name.lower() for each in fleet.organisations()]:
         raise BoxError(f"There is an organisation '{name}' already. Choose another name.")
     with fleet.writing() as db:
-        made = insert(organisations).values(name=name, stick_key=Fernet.generate_key().decode())
+        made = insert(organisations).values(name=name, mark=secrets.token_hex(4))
         number: int = db.execute(made.returning(organisations.c.id)).scalar_one()
         db.execute(
             insert(releases).values(organisation=number, number=1, made=time.time(), note="As installed", files={})
@@ -67,6 +72,7 @@ def sign_in(fleet: Fleet, name: str, password: str) -> str | None:
     if not is_right(password, stored):
         return None
     with fleet.writing() as db:
+        check_not_held(db, db.execute(select(users.c.organisation).filter_by(key=key_of(name))).scalar_one())
         db.execute(delete(sessions).where(func.abs(sessions.c.made - time.time()) > SESSION_S))
         db.execute(
             insert(sessions).values(

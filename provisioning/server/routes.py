@@ -3,15 +3,17 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal, TypeVar
 
+from aiohttp import web
 from sqlalchemy import Connection
 
 from firmware.console.attempts import Attempts
-from firmware.web import Asked
+from firmware.web import Asked, RefusalError
 from provisioning.server.fleet import Fleet
 
-Who = Literal["anyone", "box", "user"]
+Who = Literal["anyone", "held box", "box", "user"]  # "held box": also while a restored server is on hold
 Result = TypeVar("Result")
 
 
@@ -50,6 +52,12 @@ def route(method: str, path: str, who: Who) -> Callable[[Handler], Handler]:
         return handler
 
     return declare
+
+
+def file_response(path: Path) -> web.FileResponse:
+    if not path.is_file():
+        raise RefusalError(404, "The server has no such file. Try again later.")
+    return web.FileResponse(path)
 
 
 def _within(transaction: Callable[[], Any], work: Callable[[Connection], Result]) -> Result:

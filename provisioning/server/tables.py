@@ -1,4 +1,7 @@
-"""The shared database. A release may only add to MIGRATIONS, and then changes the tables here to match."""
+"""The shared database. A release may only add to MIGRATIONS, and then changes the tables here to match.
+
+A backup's rows are restored straight into today's tables, so a new column needs a default.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -46,7 +49,8 @@ organisations = Table(
     schema,
     _id(),
     Column("name", Text, unique=True),
-    Column("stick_key", Text),
+    Column("mark", Text),  # by which its boxes and its sticks know it
+    Column("held", Boolean, default=False),  # from a restore, until a person admits it
     Column("revision", Integer, default=0),  # of its dictionary
     Column("restored", Integer, default=0),  # that revision, when the server was last restored
     Column("stable", Integer, default=1),
@@ -57,7 +61,14 @@ users = Table("users", schema, _key("key"), Column("name", Text), _organisation(
 sessions = Table("sessions", schema, _key("digest"), Column("user", Text), Column("made", Double))
 sites = Table("sites", schema, _id(), _organisation(), Column("name", Text), UniqueConstraint("organisation", "name"))
 tokens = Table(
-    "tokens", schema, _key("digest"), _of("sites", "site"), Column("expires", Double), Column("box", Integer)
+    "tokens",
+    schema,
+    _key("digest"),
+    _of("sites", "site"),
+    Column("name", Text),  # of the unit that it was made for, or else of its site
+    Column("expires", Double),
+    Column("box", Integer),
+    Column("revoked", Boolean, default=False),
 )
 boxes = Table(
     "boxes",

@@ -6,6 +6,7 @@ import sys
 import time
 from contextlib import suppress
 from datetime import datetime, timedelta
+from http.client import HTTPException
 
 from sqlalchemy import func, select, update
 
@@ -52,7 +53,7 @@ class Watch:
                 if box.silent != is_silent(box, now)
             ]
         webhooks = {name.lower(): url for name, url in self._fleet.settings.webhooks.items()}
-        with suppress(OSError):  # a webhook that fails is told again at the next turn
+        with suppress(OSError, HTTPException):  # a webhook that fails is told again at the next turn
             for box in changed:
                 change = Change(
                     "silence", "The box has stopped reporting. Check its power and its network.", not box.silent

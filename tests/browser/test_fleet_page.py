@@ -9,7 +9,7 @@ from sqlalchemy import insert, update
 
 from decoder_core.words.entry import Entry
 from firmware.sync.joining import join
-from provisioning.server import tables
+from provisioning.server import boxes, tables
 from provisioning.server.releases import Publisher
 from tests.provisioning.test_server import PACK, put, release_of, words
 from tests.rig.box import PASSWORD
@@ -43,6 +43,7 @@ def test_a_technician_enrols_watches_pins_and_reviews(visit, inspect, size, tmp_
         with server.fleet.writing() as db:
             db.execute(update(tables.boxes).values(heard=time.time() - 600))
             db.execute(insert(tables.nights), list(nights()))
+        boxes.new_token(server.fleet, 1, "Gaspé", "Percé")
         page.reload()
         expect(page.get_by_role("group", name="Boxes")).to_contain_text("Silent since")
         page.get_by_role("button", name=MARKUP).click()
@@ -52,6 +53,9 @@ def test_a_technician_enrols_watches_pins_and_reviews(visit, inspect, size, tmp_
         page.get_by_role("button", name="Send").click()
         expect(page.get_by_text("Waiting for the box.")).to_be_visible()
         inspect(page, "fleet")
+        page.get_by_role("button", name="Revoke: Percé").click()
+        page.get_by_role("dialog").get_by_role("button", name="Revoke").click()
+        expect(page.get_by_text("Not joined yet")).to_have_count(0)
 
         page.get_by_role("link", name="Nights").click()
         expect(page.get_by_role("img", name=re.compile("fr, updated: 3.58"))).to_be_visible()

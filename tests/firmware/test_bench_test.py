@@ -6,19 +6,26 @@ import subprocess
 import threading
 import time
 import tty
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from unittest.mock import Mock
 
 import pytest
 from evdev import ecodes
 
+from firmware.errors import BoxError
+from firmware.settings import Settings
+from firmware.unit.bench import Bench, check_clock_battery
 from firmware.unit.bench_report import last_report
-from firmware.unit.checks import TEST_CAPTION
+from firmware.unit.boot import boot
+from firmware.unit.device_checks import TEST_CAPTION
+from firmware.unit.places import standing_problem
 from hw.panel import loopback, pins
 from hw.panel.driver import STANDARD_PANEL, Panel
 from hw.panel.pins import PanelError
 from tests.helpers import wait_until
 from tests.rig.pins import Header, shared_factory
 from tests.rig.site import LAUNCH, PINS, Site
+from tests.rig.unit import NEW
 
 
 @contextmanager
@@ -119,3 +126,34 @@ def test_a_good_unit_passes_and_ends_with_a_caption():
     assert [name for name, result in results.items() if result == "passed"] == [
         *("pins", "relay", "loopback", "audio", "gamepad", "processor", "storage", "clock", "test caption")
     ]
+
+
+def test_the_alarm_stands_through_any_boot_until_a_test_passes_or_is_waived(unit, monkeypatch):
+    def after(step):
+        monkeypatch.setattr(Bench, "_steps", lambda _: [("relay", step)])
+        with suppress(KeyboardInterrupt):
+            Bench(Settings(lang="fr"), 0, print).run(unit.home)
+        unit.reset()
+        boot()
+        return standing_problem()
+
+    unit.put()
+    boot()
+    assert "failed: relay" in after(Mock(side_effect=BoxError("Stuck.")))
+    assert after(lambda: "It works.") is None
+    assert "cut short" in after(Mock(side_effect=KeyboardInterrupt))
+    unit.put("[unit]\nbench_test = false")
+    boot()
+    assert standing_problem() is None
+
+
+def test_a_clock_that_would_be_wrong_at_the_site_fails(unit):
+    unit.firmware_name.write_text(NEW._replace(version="0.1.0+20990101000000").file_name)
+    with pytest.raises(BoxError, match="before this system was built"):
+        Bench(Settings(lang="fr"), 0, print)._clock()
+    (sensor := unit.root / "sys/class/rtc/rtc0/battery_voltage").parent.mkdir(parents=True)
+    sensor.write_text("3070082\n")
+    assert check_clock_battery() == "3.1 V."
+    sensor.write_text("4273\n")
+    with pytest.raises(BoxError, match="Fit a new one"):
+        check_clock_battery()

@@ -16,6 +16,7 @@ from firmware.unit import health, history, slots, stick, updates, verdict
 from firmware.unit.bench_report import BenchReport, Check, save_report
 from firmware.unit.boot import boot
 from firmware.unit.firmware_name import Firmware, running
+from firmware.unit.identity import identity
 from provisioning.enrolment import sheet
 from tests.helpers import wait_until
 from tests.rig.box import RunningBox
@@ -61,11 +62,12 @@ def test_one_that_fails_goes_back_with_its_migration_undone_and_is_not_tried_aga
     log("INSERT INTO events VALUES (1, 0, 1, 'before')")
     install(enrolled)
     log("INSERT INTO events VALUES (2, 0, 1, 'on trial')", [*MIGRATIONS, "CREATE TABLE later (x);"])
+    (enrolled.system / "identity.json").write_text('{"version": 2}')
     monkeypatch.setattr(health, "fault_on_known_speech", lambda: "the decoder crashed")
     with pytest.raises(BoxError, match="goes back"):
         verdict.judge()
     reboot(enrolled)
-    assert (running(), log("SELECT text FROM events")) == (OLD, [("before",)])
+    assert (running(), log("SELECT text FROM events"), identity().host) == (OLD, [("before",)], "gaspe-1")
     with closing(sqlite3.connect(enrolled.home / f"as-aired.sqlite3.from-{NEW.version}")) as set_aside:
         assert len(set_aside.execute("SELECT * FROM events").fetchall()) == 2
     with pytest.raises(BoxError, match=r"failed its trial \(the decoder crashed\)"):

@@ -13,6 +13,7 @@ from firmware.unit.firmware_name import Firmware
 from provisioning.image import disk, system
 from provisioning.image.boards import BOARDS
 from provisioning.image.debian import MIRROR, debian_root
+from provisioning.image.keys import Keys
 from provisioning.image.software import write
 from tests.rig.fleet import FLEET
 
@@ -33,8 +34,8 @@ def main(board):
     next(folder.glob("*.raucb")).unlink()
     if board != "uefi-amd64":
         return
-    key, root, cache = FOLDER / "key/certificate.pem", folder / "root", user_cache_path("captionbox") / "images"
-    system.fill_root(root, debian_root(BOARDS[board], cache, MIRROR), BOARDS[board], prepare(), key)
+    keys, root, cache = Keys(FOLDER / "key"), folder / "root", user_cache_path("captionbox") / "images"
+    system.fill_root(root, debian_root(BOARDS[board], cache, MIRROR), BOARDS[board], prepare(), keys)
     for kind in ("good", "broken"):
         if kind == "broken":
             (database,) = root.glob("opt/captionbox/lib/*/site-packages/firmware/store/database.py")
@@ -44,7 +45,7 @@ def main(board):
         (scratch := folder / kind / "scratch").mkdir(parents=True)
         system.name_root(root, firmware := Firmware.new(board))
         disk.make_slot(root, BOARDS[board], scratch / "parts")
-        disk.make_update(scratch / "parts", firmware, key, folder / kind / firmware.file_name)
+        disk.make_update(scratch / "parts", firmware, keys.signing, folder / kind / firmware.file_name)
         shutil.rmtree(scratch)
     shutil.rmtree(root)
 

@@ -99,6 +99,7 @@ def test_a_list_as_people_save_it_gives_the_same_files(tmp_path, text):
         (",CA,", ",UK,", 'such as "CA" or "GB"'),
         ("/dev/ttyUSB0", "COM1", "line 2: bad value for 'inserter'"),
         ("Salle", '"Salle', "is not CSV"),
+        ("Salle", "# A", "line 3: it may be a unit or a comment"),
     ],
 )
 def test_one_wrong_row_stops_the_whole_batch(tmp_path, old, new, said):

@@ -1,6 +1,8 @@
 """What can be checked of an image without building one. `make test-image` builds and boots it."""
 
+import os
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -9,10 +11,12 @@ from firmware.errors import BoxError
 from firmware.unit.__main__ import app
 from firmware.unit.places import Job
 from hw.panel.driver import STANDARD_PANEL
-from provisioning.image import debian
+from provisioning.image import debian, disk
 from provisioning.image.boards import BOARDS, FILES, Archive
+from provisioning.image.keys import Keys
 from provisioning.image.system import SERVICES
 from tests.rig.fleet import Website
+from tests.rig.unit import NEW
 
 
 def test_every_job_has_its_watcher_and_every_service_its_job():
@@ -65,3 +69,29 @@ def test_only_the_makers_own_key_is_trusted(tmp_path_factory):
         assert (keys_in(key), bool(others)) == ([first], True)
         with pytest.raises(BoxError, match="is not the key"):
             debian._key_of(Archive("", f"{site.url}/key", "0" * 40), tmp_path_factory.mktemp("b"))
+
+
+@pytest.mark.skipif(not shutil.which("rauc"), reason="it comes with the image's tools")
+def test_rauc_follows_a_new_key_and_then_refuses_the_old_one(tmp_path):
+    def build(name):
+        (parts := tmp_path / name / "parts").mkdir(parents=True)
+        for part in ("root.squashfs", "boot.vfat"):
+            (parts / part).write_bytes(os.urandom(8192))
+        disk.make_update(parts, NEW, keys.signing, tmp_path / f"{name}.raucb")
+        (tmp_path / f"{name}.pem").write_text(keys.keyring())
+        keys.note_build(NEW)
+
+    def takes(system, update):
+        command = ["rauc", "info", f"--keyring={tmp_path / system}.pem", f"{tmp_path / update}.raucb"]
+        return subprocess.run(command, capture_output=True).returncode == 0
+
+    (keys := Keys(tmp_path / "keys")).make_if_missing(print)
+    build("old")
+    keys.add_next()
+    with pytest.raises(BoxError, match="No build trusts"):
+        keys.switch()
+    build("both")
+    assert keys.switch() == NEW.version
+    build("new")
+    steps = ("old", "both"), ("both", "new"), ("new", "new"), ("old", "new"), ("new", "both")
+    assert [takes(*step) for step in steps] == [True, True, True, False, False]

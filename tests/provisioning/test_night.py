@@ -7,6 +7,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date, datetime, timedelta
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sqlalchemy import select
@@ -14,6 +15,7 @@ from sqlalchemy import select
 from decoder_core.ngram.recipe import Text
 from decoder_core.ngram.topic_model import TopicModel
 from decoder_core.words.entry import Entry
+from firmware.errors import BoxError
 from firmware.store import sets
 from firmware.store.console import console_store
 from firmware.sync.messages import Edit
@@ -21,9 +23,11 @@ from firmware.voices.shelf import Shelf
 from provisioning.night import filters, nightly, packs, vocabulary, voices
 from provisioning.night.classifier import fitted
 from provisioning.night.context import Night
+from provisioning.night.crawler import Crawl
 from provisioning.night.extraction import Raw, extracted
 from provisioning.night.gathering import gather
 from provisioning.night.seeds import seed_words
+from provisioning.night.web import Web
 from provisioning.server import dictionary, tables
 from provisioning.server.fleet import Fleet
 from provisioning.server.settings import SourceSettings
@@ -122,6 +126,29 @@ def test_the_crawler_keeps_to_its_hosts_its_limits_and_robots_txt(station, tmp_p
         site.asked.clear()
         gather(night)
         assert (len(texts_of(night)), {"/copy", "/latin"} & set(site.paths)) == (4, set())
+
+
+def test_robots_txt_that_cannot_be_read_allows_nothing():
+    with Website() as elsewhere:
+        for robots in ((301, {"Location": f"{elsewhere.url}/robots.txt"}, b""), "#" * 6_000_000):
+            with Website({"/robots.txt": robots, "/": "a"}) as site, pytest.raises(BoxError, match="cannot be read"):
+                Web(SourceSettings(site=site.url, pause_s=0)).page(site.url)
+            assert (site.paths, elsewhere.paths) == (["/robots.txt"], [])
+
+
+def test_pages_and_feeds_are_read_as_a_browser_reads_them(tmp_path):
+    def crawled(**source):
+        return list(Crawl(SourceSettings(**source, pause_s=0), lambda _: False, tmp_path))
+
+    item = "<title><![CDATA[L&#39;<em>eau</em> &amp; co]]></title><pubDate>0000-00-00 00:00:00</pubDate>"
+    pages = {
+        "/feed.xml": f"<rss version='2.0'><channel><item>{item}</item></channel></rss>",
+        "/": "<base href='/news/'><a href='été'>a</a>",
+        "/news/%C3%A9t%C3%A9": (200, {"Content-Type": "text/html; charset=ISO-8859-1"}, "cœur".encode("cp1252")),
+    }
+    with Website(pages) as site:
+        assert [(raw.title, raw.day) for raw in crawled(feed=f"{site.url}/feed.xml")] == [("L'eau & co", None)]
+        assert crawled(site=site.url)[-1].content == "cœur"
 
 
 @given(

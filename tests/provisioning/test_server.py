@@ -34,7 +34,7 @@ from firmware.words.merging import merged
 from provisioning.night.context import Night
 from provisioning.night.gathering import gather
 from provisioning.night.voices import train_voices
-from provisioning.server import aired, app, tables  # noqa: F401 - it declares the routes
+from provisioning.server import aired, app, revoking, tables  # noqa: F401 - it declares the routes
 from provisioning.server.fleet import Fleet
 from provisioning.server.people import add_organisation
 from provisioning.server.routes import ROUTES
@@ -75,7 +75,7 @@ def test_a_token_works_once_and_a_revoked_box_is_refused(ours, tmp_path):
     with pytest.raises(BoxError, match="another organisation"):
         join(tmp_path / "a", url, ours.server.organisation(f"{ours.name} b").token(), "A")
     sync(tmp_path / "a")
-    ours.technician("PATCH", f"/api/boxes/{joined(tmp_path / 'a').box}", {"revoked": True})
+    ours.technician("DELETE", f"/api/boxes/{joined(tmp_path / 'a').box}")
     with pytest.raises(BoxError, match="revoked"):
         sync(tmp_path / "a")
     assert release_of(tmp_path / "a") == 1
@@ -284,6 +284,7 @@ def test_a_backup_moves_to_postgresql_and_boxes_give_back_what_it_missed(new_dat
         assert "not a backup" in only_line(server.command("restore", Path(__file__)))
         assert server.command("restore", tmp_path / "all.zip").stderr == ""
         server.start()
+        revoking.admit(server.fleet, ours.id)
         b = ours.box(tmp_path / "b")
         for home in (stale, a, b):
             sync(home)

@@ -159,7 +159,8 @@ def test_the_base_model_comes_from_any_web_server_and_nothing_private_does(stati
             list(Mirror(mirror.url).read(name))
         mirror.pages[f"/{name}"] = (200, {}, content)
         sync(home)
-        assert b"".join(Mirror(mirror.url).read(name, 1000)) == content[1000:]
+        with Website({f"/{name}": (302, {"Location": f"{mirror.url}/{name}"}, b"")}) as front:
+            assert b"".join(Mirror(front.url).read(name, 1000)) == content[1000:]
     (station.server.fleet.public / name).unlink()
     assert files_of(home) == {"model/encoder.tflite": content, PACK: b"private"}
     assert (set(mirror.paths), any("Authorization" in headers for _, headers in mirror.asked)) == ({f"/{name}"}, False)

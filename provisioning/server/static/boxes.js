@@ -3,7 +3,7 @@ import { api } from "/static/api.js";
 import { button, card, check, confirmed, field, fill, form, h, hint, input, link, notify, redrawing, row, select, submit, t, table, when } from "/static/dom.js";
 
 const REFRESH_MS = 15_000, STALE_S = 3 * 86_400, LOW_BYTES = 1e9, CLOCK_OFF_S = 300, MOST_ROWS = 200;
-const ORDERS = { settings: t("Settings", "Réglages"), bundle: t("Support bundle", "Dossier de soutien"), sync: t("Sync", "Synchroniser"), restart: t("Restart", "Redémarrer") };
+const ORDERS = { settings: t("Settings", "Réglages"), bundle: t("Support bundle", "Dossier de soutien"), sync: t("Sync", "Synchroniser"), restart: t("Restart", "Redémarrer"), waive: t("Waive the bench test", "Passer outre au test de banc") };
 
 function troubles({ silent, heard, report }, now) {
   if (silent) return [t(`Silent since ${when(heard)}`, `Muet depuis le ${when(heard)}`)];
@@ -42,7 +42,7 @@ async function boxCard(box, releases, refresh) {
   }
   async function revoke() {
     if (!(await confirmed(t("Revoke", "Révoquer"), t(`${box.name} will be refused until it joins again. It goes on captioning.`, `${box.name} sera refusé jusqu’à un nouveau jeton. Il continue de sous-titrer.`)))) return;
-    await change({ revoked: true });
+    await api("DELETE", path).then(refresh);
     element.remove();
   }
   await showOrders();
@@ -52,7 +52,7 @@ async function boxCard(box, releases, refresh) {
     check(t("Silence raises an alarm", "Son silence déclenche une alarme"), box.watched, (watched) => change({ watched })),
     field(t("Pinned release", "Version épinglée"), select("pin", pins, box.pin ?? "", (pin) => change({ pin: Number(pin) || null }))),
     form(({ text }) => order("settings", text), field(t("Settings to change", "Réglages à changer"), h("textarea", { name: "text", rows: 3, placeholder: 'topic = "sports"', required: true })), row(submit(t("Send", "Envoyer")))),
-    row(["bundle", "sync", "restart"].map((kind) => button(ORDERS[kind], () => order(kind))), button(t("Revoke", "Révoquer"), revoke, ".danger")), history);
+    row(["bundle", "sync", "restart", ...(box.report.alarms?.unit ? ["waive"] : [])].map((kind) => button(ORDERS[kind], () => order(kind))), button(t("Revoke", "Révoquer"), revoke, ".danger")), history);
   return Object.assign(element, { showOrders });
 }
 
@@ -67,24 +67,36 @@ function releaseRows({ releases, stable, staged, boxes }, refresh) {
   });
 }
 
-function newBox() {
+function awaitedRows(awaited, refresh) {
+  const action = t("Revoke", "Révoquer");
+  return awaited.map(({ digest, name, place }) => {
+    const revoke = async () => (await confirmed(action, t(`The token of ${name} will no longer work.`, `Le jeton de ${name} ne servira plus.`))) && api("DELETE", `tokens/${digest}`).then(refresh);
+    return [name, place, h("button.quiet", { "aria-label": `${action}: ${name}`, onclick: revoke }, action)];
+  });
+}
+
+function newBox(awaited) {
   const shown = h("p.code.address", { role: "status" });
   const make = async ({ name }) => fill(shown, `captionbox join ${location.origin} ${(await api("POST", "tokens", { name })).token}`);
   return card(t("A new box", "Un nouveau boîtier"), form(make, row(field("Site", input("name", { required: true })), submit(t("Make a token", "Créer un jeton")))),
-    hint(t("Run the command on the box. It works once.", "Lancez la commande sur le boîtier. Elle ne sert qu’une fois.")), shown);
+    hint(t("Run the command on the box. It works once.", "Lancez la commande sur le boîtier. Elle ne sert qu’une fois.")), shown, awaited);
 }
 
 export async function boxesPage(signal) {
-  const summary = h("p", { role: "status" }), list = h("div"), releases = h("div"), chosen = h("div.across"), search = input("search", { oninput: () => draw() });
+  const summary = h("p", { role: "status" }), list = h("div"), releases = h("div"), awaited = h("div"), chosen = h("div.across"), search = input("search", { oninput: () => draw() });
   let fleet;
   const choose = async (box) => fill(chosen, await boxCard(box, fleet.releases, refresh)).scrollIntoView({ block: "nearest" });
   const headings = [t("Box", "Boîtier"), "Site", t("State", "État"), t("Software", "Logiciel"), t("Release", "Version"), t("Last sync", "Dernière synchro"), t("Heat", "Chaleur"), t("Free", "Libre")];
   const drawList = redrawing(list, (shown) => table(t("Boxes", "Boîtiers"), headings, shown.map((box) => boxRow(box, fleet.now, choose))));
   const drawReleases = redrawing(releases, () => table(t("Releases", "Versions"), [t("No.", "Nº"), "Note", "Date", t("For", "Pour"), t("Boxes", "Boîtiers"), "Action"], releaseRows(fleet, refresh)));
+  const notJoined = t("Not joined yet", "Pas encore inscrits");
+  const drawAwaited = redrawing(awaited, (shown) => shown.length > 0 && table(notJoined, [notJoined, "Site", "Action"], awaitedRows(shown, refresh)));
   function draw() {
+    const matches = ({ name, place }) => `${name} ${place}`.toLowerCase().includes(search.value.toLowerCase());
     const isWell = (box) => !troubles(box, fleet.now).length, unwell = fleet.boxes.filter((box) => !isWell(box)).length;
     fill(summary, t(`Boxes: ${fleet.boxes.length}. Needing attention: ${unwell}.`, `Boîtiers : ${fleet.boxes.length}. À surveiller : ${unwell}.`));
-    const found = fleet.boxes.filter(({ name, place }) => `${name} ${place}`.toLowerCase().includes(search.value.toLowerCase()));
+    const found = fleet.boxes.filter(matches);
+    drawAwaited(fleet.awaited.filter(matches).slice(0, MOST_ROWS));
     drawList(found.sort((a, b) => isWell(a) - isWell(b) || a.place.localeCompare(b.place) || a.id - b.id).slice(0, MOST_ROWS));
     drawReleases(fleet.releases, fleet.stable, fleet.staged, fleet.boxes.map(({ report }) => [report.release, report.refused]));
   }
@@ -97,5 +109,5 @@ export async function boxesPage(signal) {
   const timer = setInterval(() => refresh().catch((error) => fill(summary, h("span", { "data-status": "failed" }, error.message))), REFRESH_MS);
   signal.addEventListener("abort", () => clearInterval(timer));
   const all = card(fleet.name, row(h("div.field", summary), field(t("Find a box or a site", "Chercher un boîtier ou un site"), search)), list);
-  return h("div.stack", all, chosen, h("div.desk", card(t("Roll-out", "Déploiement"), releases), newBox()));
+  return h("div.stack", all, chosen, h("div.desk", card(t("Roll-out", "Déploiement"), releases), newBox(awaited)));
 }

@@ -1,7 +1,6 @@
 """What a box may ask of the server."""
 
 from asyncio import to_thread
-from pathlib import Path
 
 from aiohttp import web
 from pydantic import Field
@@ -19,13 +18,13 @@ from firmware.sync.messages import (
     Message,
     Reply,
     Report,
+    Revocations,
     Short,
     Welcome,
 )
-from firmware.web import RefusalError
-from provisioning.server import aired, boxes, dictionary, voices
+from provisioning.server import aired, boxes, dictionary, revoking, voices
 from provisioning.server.releases import Publisher
-from provisioning.server.routes import Call, route
+from provisioning.server.routes import Call, file_response, route
 
 LARGEST_BUNDLE_BYTES = 5_000_000
 
@@ -37,12 +36,18 @@ class Recording(Message):
 
 @route("POST", "/box/join", "anyone")
 async def join(call: Call) -> Welcome:
-    return await to_thread(boxes.admit, call.fleet, await call.body(Joining))
+    return await to_thread(boxes.welcome, call.fleet, await call.body(Joining))
 
 
-@route("POST", "/box/report", "box")
+@route("POST", "/box/report", "held box")
 async def report(call: Call) -> Reply:
-    return await to_thread(boxes.hear, call.fleet, call.box, await call.body(Report))
+    return await to_thread(boxes.hear, call.fleet, call.organisation, call.box, await call.body(Report))
+
+
+@route("POST", "/box/revocations", "held box")
+async def take_back(call: Call) -> Revocations:
+    given = await call.body(Revocations, LARGEST_MESSAGE_BYTES)
+    return await call.write(lambda db: revoking.take_back(db, call.organisation, given))
 
 
 @route("POST", r"/box/orders/{number:\d{1,9}}", "box")
@@ -109,9 +114,3 @@ async def recording(call: Call) -> None:
 @route("DELETE", "/box/voices/{digest:[0-9a-f]{32}}", "box")
 async def forget_voice(call: Call) -> None:
     await to_thread(voices.forget, call.fleet, call.organisation, call.request.match_info["digest"])
-
-
-def file_response(path: Path) -> web.FileResponse:
-    if not path.is_file():
-        raise RefusalError(404, "The server has no such file. Try again later.")
-    return web.FileResponse(path)

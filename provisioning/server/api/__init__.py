@@ -1,0 +1,1 @@
+"""What boxes and the fleet page may ask of the server. Each caller sees its own organisation alone."""
