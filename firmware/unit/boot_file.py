@@ -73,7 +73,7 @@ class WholeBootFile(Settings, BootFile, frozen=True):
 def read_boot_file(path: Path) -> BootFile:
     try:
         keys = tomllib.loads(settings_text(path)).keys()
-    except (tomllib.TOMLDecodeError, RecursionError):
+    except (ValueError, RecursionError):
         return load(BootFile, path, {})  # it says what is wrong
     if not keys:
         raise BoxError(f"{path} is empty. Copy it again, and eject the card before you pull it out.")

@@ -15,7 +15,15 @@ from firmware.unit.places import places
 from firmware.unit.stored import Version
 
 IDENTITY = "identity.json"
-Line = Annotated[str, Field(max_length=100, pattern=r"^[^\x00-\x1f]*$")]
+
+
+def _is_one_line(text: str) -> str:
+    if any(character < " " for character in text):
+        raise ValueError("take out its line break, tab or control character")
+    return text
+
+
+Line = Annotated[str, Field(max_length=100), AfterValidator(_is_one_line)]
 WifiPassword = Annotated[str, Field(min_length=8, max_length=63)]
 
 

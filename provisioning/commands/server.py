@@ -1,5 +1,6 @@
 """The central server's commands. Its folder is `fleet`, under $CAPTIONBOX_HOME."""
 
+import sys
 from concurrent.futures import BrokenExecutor
 from datetime import date, datetime
 from pathlib import Path
@@ -100,7 +101,8 @@ def boxes(organisation: Organisation = None) -> None:
 
     own = fleet.organisation(organisation).id
     with fleet.reading() as db:
-        print(*lines(db, own), sep="\n")
+        for line in lines(db, own):
+            print("".join(filter(str.isprintable, line)))  # a box chooses its own name
 
 
 @server_app.command()
@@ -114,6 +116,22 @@ def revoke(
 
     for revoked in revoke(fleet, fleet.organisation(organisation).id, unit):
         print(f"{revoked} is revoked.")
+
+
+@server_app.command()
+def log(
+    box: Annotated[int, typer.Argument(min=1, max=1 << 30, metavar="NUMBER", help="As 'boxes' lists it.")],
+    day: Annotated[datetime, typer.Argument(metavar="YYYY-MM-DD", formats=["%Y-%m-%d"])],
+    organisation: Organisation = None,
+) -> None:
+    """Print, as CSV, the server's copy of what a box aired that day, even if it is dead or revoked."""
+    fleet = opened_fleet()
+    from provisioning.server.aired import as_csv
+    from provisioning.server.fleet import own_box
+
+    own = fleet.organisation(organisation).id
+    with fleet.reading() as db:
+        sys.stdout.writelines(as_csv(db, own_box(db, own, box).id, day.date()))
 
 
 @server_app.command()

@@ -87,4 +87,5 @@ def _finish(night: Night, number: int) -> None:
     is_old = (texts.c.day < night.oldest_day) & (texts.c.label.is_(None) | (texts.c.day < night.day - LABELLED_KEPT))
     with night.fleet.writing() as db:
         db.execute(delete(texts).filter_by(organisation=night.id, baseline=False).where(is_old))
+        aired.drop_old(db, night.id, min(night.day, date.today()))
         db.execute(update(nights).filter_by(id=number).values(ended=time.time()))

@@ -1,15 +1,17 @@
 """The copy of what each box aired, with its corrections."""
 
 from collections.abc import Iterator, Sequence
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 
-from sqlalchemy import ColumnElement, Connection, bindparam, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select, update
 
 from firmware.console.transcript import Spoken
+from firmware.spreadsheet import csv_lines
 from firmware.sync.messages import AiredWord, Corrections, Json
 from provisioning.server.tables import aired, boxes
 
 PLOTTED_DAYS = 180
+KEPT = timedelta(days=730)  # as on a box, since this copy is all that is left of one that dies or is reset
 
 
 def add(db: Connection, box: int, words: Sequence[AiredWord]) -> None:
@@ -78,6 +80,24 @@ def errors_by_day(db: Connection, organisation: int, today: date) -> dict[str, l
         ]
         for name, days in totals.items()
     }
+
+
+def as_csv(db: Connection, box: int, day: date) -> Iterator[str]:
+    """The day is that of this machine's time zone."""
+    start, end = (datetime.combine(day + timedelta(days), time()).timestamp() for days in (0, 1))
+    columns = aired.c.start, aired.c.output, aired.c.language, aired.c.respeaker, aired.c.text, aired.c.corrected
+    query = select(*columns).where(aired.c.box == box, aired.c.start >= start, aired.c.start < end)
+    rows = (
+        (datetime.fromtimestamp(at).astimezone().isoformat(timespec="milliseconds"), *rest)
+        for at, *rest in db.execute(query.order_by(aired.c.start, aired.c.number))
+    )
+    return csv_lines(["time", *(column.name for column in columns[1:])], rows)
+
+
+def drop_old(db: Connection, organisation: int, today: date) -> None:
+    own = select(boxes.c.id).filter_by(organisation=organisation)
+    oldest = datetime.combine(today - KEPT, time()).timestamp()
+    db.execute(delete(aired).where(aired.c.box.in_(own), aired.c.start < oldest))
 
 
 def _day(unix_s: float) -> date:

@@ -28,28 +28,29 @@ def back_up(fleet: Fleet, out: Path, *, new_keys_for: int | None = None) -> None
     """The server may be running. An organisation's keys are replaced only once the backup is sure to start."""
     if not out.parent.is_dir() or out.is_dir():
         raise BoxError(f"Cannot write {out}. Name a file in a folder that exists.")
-    with fleet.alone(), ExitStack() as stack:
-        for organisation in fleet.organisations():
-            stack.enter_context(Publisher(fleet, organisation.id).locked())
-        made = stack.enter_context(replacing(out))
+    with fleet.alone(), replacing(out) as made, ExitStack() as locks:
         made.touch(0o600)
+        for organisation in fleet.organisations():
+            locks.enter_context(Publisher(fleet, organisation.id).locked())
         if new_keys_for:
             with (publisher := Publisher(fleet, new_keys_for)).changing():
                 publisher.repository.rotate()
         with zipfile.ZipFile(made, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive, fleet.reading() as db:
+            db.execute(select(tables.server))  # the snapshot begins at the first read
+            _add_files(archive, fleet)
+            locks.close()  # the tables may take long, and a revocation must not wait for them
             for table in tables.schema.sorted_tables:
                 with archive.open(f"tables/{table.name}.jsonl", "w", force_zip64=True) as file:
                     for row in db.execute(select(table).execution_options(yield_per=ROWS_AT_ONCE)):
                         file.write(json.dumps(row._asdict(), default=str).encode() + b"\n")
-            for path in [
-                fleet.folder / CERTIFICATE,
-                fleet.folder / SETTINGS,
-                *fleet.public.glob("*"),
-                *fleet.folder.glob("organisations/**/*"),
-            ]:
-                name = path.relative_to(fleet.folder)
-                if path.is_file() and not any(part.startswith(".") for part in name.parts):
-                    archive.write(path, f"files/{name}")
+
+
+def _add_files(archive: zipfile.ZipFile, fleet: Fleet) -> None:
+    folder = fleet.folder
+    for path in [folder / CERTIFICATE, folder / SETTINGS, *fleet.public.glob("*"), *folder.glob("organisations/**/*")]:
+        name = path.relative_to(folder)
+        if path.is_file() and not any(part.startswith(".") for part in name.parts):
+            archive.write(path, f"files/{name}")
 
 
 def restore(fleet: Fleet, backup: Path) -> None:

@@ -9,7 +9,7 @@ from sqlalchemy import delete, func, insert, select
 from firmware.errors import BoxError
 from firmware.passwords import SESSION_S, checked_name, digest, hashed, is_right
 from firmware.voices.shelf import key_of
-from provisioning.server.fleet import Fleet, Record
+from provisioning.server.fleet import SETTINGS, Fleet, Record
 from provisioning.server.releases import Publisher
 from provisioning.server.revoking import check_not_held
 from provisioning.server.settings import FIRST_ORGANISATION
@@ -21,6 +21,8 @@ def opened_fleet(*, may_be_new: bool) -> Fleet:
     fleet = Fleet()
     with FileLock(fleet.folder / ".first.lock"):
         if not fleet.organisations():
+            if any(fleet.folder.glob("organisations/*/keys/*.pem")):
+                raise BoxError(f"{fleet.folder} has a server's keys, but its database is empty. Check {SETTINGS}.")
             if not may_be_new:
                 raise BoxError(
                     f"There is no server in {fleet.folder}. Run this on the server's machine, as its user and with "

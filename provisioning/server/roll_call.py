@@ -28,8 +28,10 @@ def lines(db: Connection, organisation: int) -> Iterator[str]:
     found = members(db, organisation, time.time())
     for box in found["boxes"]:
         heard = time.strftime("heard %Y-%m-%d %H:%M", time.localtime(box["heard"])) if box["heard"] else "not heard yet"
-        yield "".join(filter(str.isprintable, f"{box['id']:>5}  {box['name']}, at {box['place']}: {heard}"))
+        yield f"{box['id']:>5}  {box['name']}, at {box['place']}: {heard}"
     for each in found["awaited"]:
         yield f"token  {each['name']}, at {each['place']}: not joined yet"
+    for box in db.execute(select(boxes).filter_by(organisation=organisation, revoked=True).order_by("id")):
+        yield f"{box.id:>5}  {box.name}: revoked"
     accounts = db.scalars(select(users.c.name).filter_by(organisation=organisation).order_by("name"))
     yield f"Accounts: {', '.join(accounts) or 'none'}."

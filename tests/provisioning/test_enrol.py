@@ -99,6 +99,7 @@ def test_a_list_as_people_save_it_gives_the_same_files(tmp_path, text):
         (",CA,", ",UK,", 'such as "CA" or "GB"'),
         ("/dev/ttyUSB0", "COM1", "line 2: bad value for 'inserter'"),
         ("Salle", '"Salle', "is not CSV"),
+        ("Salle", "Sal\tle", "line 3: bad value for 'name': take out its line break, tab"),
         ("Salle", "# A", "line 3: it may be a unit or a comment"),
     ],
 )

@@ -91,3 +91,6 @@ def test_no_command_makes_a_second_server_by_mistake(home, tmp_path):
     for command in (enrol, ("backup", tmp_path / "empty.zip")):
         assert "There is no server in" in only_line(fleet(*command))
     assert not {"out", "empty.zip"} & {path.name for path in tmp_path.iterdir()}
+    (keys := home / "fleet/organisations/1/keys").mkdir(parents=True)
+    (keys / "root.pem").touch()  # as when fleet.toml has lost its 'database'
+    assert "its database is empty" in only_line(fleet("organisation", "add", "Second"))

@@ -1,10 +1,11 @@
 """Joining, the shared dictionary, roll-out, uploads, and who may see what: on SQLite and on PostgreSQL."""
 
+import csv
 import re
 import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
-from datetime import date
+from datetime import date, datetime
 from pathlib import Path
 
 import numpy as np
@@ -319,3 +320,28 @@ def test_the_server_starts_each_night_once_and_takes_up_one_that_was_cut_off(tmp
     with fleet.writing() as db:
         db.execute(update(tables.nights).values(ended=now))
     assert not watch._is_night_due(now)
+
+
+def test_what_a_dead_box_aired_can_be_read_for_two_years(ours):
+    air(home := ours.box(), "=Bonsoir Gaspé.", datetime(2027, 1, 2, 18).timestamp())
+    sync(home)
+    revoking.revoke_box(fleet := ours.server.fleet, ours.id, box := joined(home).box)
+    printed = ours.server.command("log", box, "2027-01-02", "--organisation", ours.name).stdout
+    assert [(row["\ufefftime"][:16], row["text"]) for row in csv.DictReader(printed.splitlines())] == [
+        ("2027-01-02T18:00", "'=Bonsoir"),
+        ("2027-01-02T18:00", "Gaspé."),
+    ]
+    for today, left in ((date(2029, 1, 1), 2), (date(2029, 1, 2), 0)):
+        with fleet.writing() as db:
+            aired.drop_old(db, ours.id, today)
+            assert len(aired.spoken(db, box)) == left
+
+
+def test_the_page_plots_each_night_that_counted_its_words(ours):
+    steps = [{"vocabulary": {"unknown": {"fr": {"static": 6}}}, "errors": {"respeakers": {"Marie": []}}}, {}]
+    with ours.server.fleet.writing() as db:
+        db.execute(
+            insert(tables.nights).values(organisation=ours.id, day=date(2027, 1, 2)), [{"steps": s} for s in steps]
+        )
+    shown = ours.technician("GET", "/api/nights")
+    assert (shown["unknown"], shown["errors"]) == ([{"day": "2027-01-02", "fr": {"static": 6}}], {"Marie": []})

@@ -23,6 +23,7 @@ from firmware.sync import schedule
 from firmware.sync.agent import Agent
 from firmware.sync.membership import joined, sync_state
 from firmware.sync.sources import Mirror, Server
+from firmware.unit.places import BENCH_ALARM, set_bench_alarm
 from firmware.voices.shelf import Shelf
 from provisioning.server import signing
 from provisioning.server.stick import write_stick
@@ -278,12 +279,15 @@ def test_a_running_box_reports_obeys_yields_to_the_air_and_takes_up_a_new_networ
             ("settings", "sync.send_audio = true"),
             ("bundle", ""),
             ("restart", ""),
+            ("waive", ""),
         ]:
             station.technician("POST", f"{path}/orders", {"kind": kind, "text": text})
+        set_bench_alarm(box.home, "It failed.")
         Agent(box.home, box.config, {"lang": "fr"}).turn()
+        assert not (box.home / BENCH_ALARM).exists()
         outcomes = [each["outcome"] for each in station.technician("GET", f"{path}/orders")["orders"]][::-1]
         for outcome, wanted in zip(
-            outcomes, ["Done", "bad value for 'delay'", "only at the box", "Done", "on air"], strict=True
+            outcomes, ["Done", "bad value for 'delay'", "only at the box", "Done", "on air", "Done"], strict=True
         ):
             assert wanted in outcome
         assert station.technician("GET", f"{path}/support.zip")[:2] == b"PK"

@@ -98,7 +98,7 @@ async def give_order(call: Call) -> None:
     try:
         if given.kind == "settings" and not tomllib.loads(given.text):
             raise BoxError('Write the settings to change, as topic = "sports".')
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise BoxError(f"That is not TOML ({error}). Text goes in quotes.") from error
     await to_thread(boxes.order, call.fleet, call.organisation, _box(call), given.kind, given.text)
 

@@ -29,16 +29,14 @@ class Verdict(Message):
 @route("GET", "/api/nights", "user")
 async def nights(call: Call) -> Json:
     query = select(tables.nights).filter_by(organisation=call.organisation).order_by(tables.nights.c.id.desc())
-    rows = await call.read(lambda db: db.execute(query.limit(PLOTTED_NIGHTS)).all())
+    plotted = query.with_only_columns(tables.nights.c.day, tables.nights.c.steps["vocabulary"]).limit(PLOTTED_NIGHTS)
+    # The newest night may not have reached its last step.
+    rows, counts = await call.read(lambda db: (db.execute(query.limit(2)).all(), db.execute(plotted).all()))
     return {
         "last": rows and {"day": str(rows[0].day), "ended": rows[0].ended},
         "lines": [line for each in rows[:1] for step in each.steps.items() for line in lines_of(*step)],
         "errors": next((each.steps["errors"].get("respeakers", {}) for each in rows if "errors" in each.steps), {}),
-        "unknown": [
-            {"day": str(each.day), **each.steps["vocabulary"].get("unknown", {})}
-            for each in rows[::-1]
-            if "vocabulary" in each.steps
-        ],
+        "unknown": [{"day": str(day), **step.get("unknown", {})} for day, step in counts[::-1] if step],
     }
 
 
