@@ -1,14 +1,15 @@
 """`captionbox join` and `captionbox sync`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from firmware.commands.flags import Config, ModelFolder
-from firmware.settings import Settings, load_settings
-from firmware.store import sets
 from firmware.store.home import SETS, SETTINGS, home
+
+if TYPE_CHECKING:
+    from firmware.settings import Settings
 
 
 def join(
@@ -29,6 +30,7 @@ def sync(
     config: Config = None,
 ) -> None:
     """Sync now. A running box does this by itself every night."""
+    from firmware.store import sets
     from firmware.sync.job import Sync
 
     job = Sync(home(), _settings(config, model), print)
@@ -37,6 +39,8 @@ def sync(
     job.with_stick(stick) if stick else job.with_server()
 
 
-def _settings(config: Path | None, model: Path | None) -> Settings:
+def _settings(config: Path | None, model: Path | None) -> "Settings":
+    from firmware.settings import load_settings
+
     own = home() / SETTINGS
     return load_settings(config or (own if own.exists() else None), lang="auto", model=model)

@@ -7,7 +7,6 @@ import typer
 
 from firmware.commands.flags import Config, ModelFolder
 from firmware.errors import BoxError
-from firmware.settings import load_settings
 from firmware.store.home import BENCH_REPORTS, SETTINGS, home, made_home
 
 
@@ -17,6 +16,7 @@ def bench_test(
     config: Config = None,
 ) -> None:
     """Walk through a new unit's parts, AIR a test caption, and save a report. The exit status is 1 if one fails."""
+    from firmware.settings import load_settings
     from firmware.unit.bench import Bench
     from firmware.unit.checks import check_box_is_stopped
 

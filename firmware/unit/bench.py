@@ -4,7 +4,7 @@ import string
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, nullcontext, suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import partial
 from importlib import metadata
 from pathlib import Path
@@ -85,7 +85,7 @@ class Bench:
         yield "processor", self._processor
         yield "heat", partial(system_checks.check_heat, settings)
         yield "storage", partial(system_checks.check_storage, settings)
-        yield "clock", self._clock
+        yield "clock", partial(system_checks.check_clock, settings.model_copy(update={"schedule": ScheduleSettings()}))
         yield "clock battery", check_clock_battery
         for output in settings.all_outputs:
             yield f"test caption {output.inserter}", partial(self._test_caption, output)
@@ -162,12 +162,6 @@ class Bench:
         if share > MOST_OF_REAL_TIME:
             raise BoxError(f'It needs {share:.0%} of real time. Check its fan and its power, or set delay = "long".')
         return f"It needed {share:.0%} of real time, with {errors} of {count} words wrong."
-
-    def _clock(self) -> str:
-        """An unset clock starts from the day on which systemd was built, which may look right."""
-        if (own := running()) and f"{datetime.now(UTC):%Y%m%d%H%M%S}" < own.built:
-            raise BoxError(f"It says {time.ctime()}, before this system was built. Give it a network, to set it.")
-        return system_checks.check_clock(self._settings.model_copy(update={"schedule": ScheduleSettings()}))
 
     def _until(self, lamp: Lamp, prompt: str, attempt: Callable[[], str], pause_s: float = 0.3) -> str:
         """The lamp is lit while it waits."""

@@ -64,6 +64,6 @@ def check_alarm(sender: Sender, on_air: bool) -> str:
     try:
         for raised in (True, False):
             sender.send(Change("selftest", "This is a test.", raised), time.time())
-    except (OSError, HTTPException) as error:
+    except (OSError, HTTPException, UnicodeError) as error:
         raise BoxError(f"Cannot send it ({why(error)}). Check [alarms].") from error
     return "A test alarm was sent."

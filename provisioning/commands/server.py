@@ -202,7 +202,7 @@ def admit(organisation: Organisation = None) -> None:
     from provisioning.server.revoking import admit
 
     admit(fleet, fleet.organisation(organisation).id)
-    print("These may use the server again:")
+    print("The hold is over.")
     boxes(organisation)
 
 

@@ -53,7 +53,7 @@ class Watch:
                 if box.silent != is_silent(box, now)
             ]
         webhooks = {name.lower(): url for name, url in self._fleet.settings.webhooks.items()}
-        with suppress(OSError, HTTPException):  # a webhook that fails is told again at the next turn
+        with suppress(OSError, HTTPException, UnicodeError):  # a webhook that fails is told again at the next turn
             for box in changed:
                 change = Change(
                     "silence", "The box has stopped reporting. Check its power and its network.", not box.silent

@@ -25,7 +25,6 @@ from hw.panel.pins import PanelError
 from tests.helpers import wait_until
 from tests.rig.pins import Header, shared_factory
 from tests.rig.site import LAUNCH, PINS, Site
-from tests.rig.unit import NEW
 
 
 @contextmanager
@@ -147,10 +146,7 @@ def test_the_alarm_stands_through_any_boot_until_a_test_passes_or_is_waived(unit
     assert standing_problem() is None
 
 
-def test_a_clock_that_would_be_wrong_at_the_site_fails(unit):
-    unit.firmware_name.write_text(NEW._replace(version="0.1.0+20990101000000").file_name)
-    with pytest.raises(BoxError, match="before this system was built"):
-        Bench(Settings(lang="fr"), 0, print)._clock()
+def test_a_flat_or_missing_clock_battery_fails(unit):
     (sensor := unit.root / "sys/class/rtc/rtc0/battery_voltage").parent.mkdir(parents=True)
     sensor.write_text("3070082\n")
     assert check_clock_battery() == "3.1 V."
