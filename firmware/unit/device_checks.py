@@ -28,7 +28,7 @@ TEST_CAPTION = "Test captionbox : à Noël, où êtes-vous ?"
 
 
 def check_audio(settings: Settings) -> str:
-    if not settings.audio or settings.audio == "none" or kind_of(settings.audio) in ("file", "pipe"):
+    if not settings.audio or kind_of(settings.audio) in ("file", "pipe", "none"):
         raise SkippedError("No device or stream is set. Give --audio NAME; a wrong name lists those that are here.")
     meter, heard = Meter(), 0
     with closing(Capture(settings.audio, settings.audio_channel)) as capture:
