@@ -12,9 +12,18 @@ from pydantic import AfterValidator, BaseModel, Field, ValidationError, model_va
 from decoder_core.files import replacing
 from firmware.errors import SettingError
 from firmware.unit.places import places
+from firmware.unit.stored import Version
 
 IDENTITY = "identity.json"
-Line = Annotated[str, Field(max_length=100, pattern=r"^[^\x00-\x1f]*$")]
+
+
+def _is_one_line(text: str) -> str:
+    if any(character < " " for character in text):
+        raise ValueError("take out its line break, tab or control character")
+    return text
+
+
+Line = Annotated[str, Field(max_length=100), AfterValidator(_is_one_line)]
 WifiPassword = Annotated[str, Field(min_length=8, max_length=63)]
 
 
@@ -23,7 +32,7 @@ class Table(BaseModel, frozen=True, extra="forbid", coerce_numbers_to_str=True):
 
 
 class Unit(Table, frozen=True):
-    version: Literal[1] = 1
+    version: Version = 1
     serial: Line = ""
     site: Line = ""
     time_zone: ZoneInfo = ZoneInfo("UTC")
