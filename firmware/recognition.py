@@ -89,6 +89,10 @@ class BoxRecogniser(Recogniser):
         return [cue for cue in cues if ("speakers" if cue.kind == "speaker" else "sounds") in self._adds]
 
     @property
+    def marks_speakers(self) -> bool:
+        return "speakers" in self._adds
+
+    @property
     def stock(self) -> Stock:
         stock = self._library.stock
         asked = self._settings.voice if self._settings.voice in self._voices.wanted else None

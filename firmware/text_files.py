@@ -23,10 +23,10 @@ def read_bytes(path: Path, most: int, meant_for: str) -> bytes:
     return content
 
 
-def decoded(content: bytes, name: object, encoding: str = "utf-8-sig") -> str:
-    """With plain line ends."""
+def decoded(content: bytes, name: object) -> str:
+    """From UTF-8, or what Windows calls Unicode, with plain line ends."""
     try:
-        text = content.decode(encoding)
+        text = content.decode(json.detect_encoding(content))
     except ValueError:
         text = "\0"
     if "\0" in text:

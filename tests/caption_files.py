@@ -66,7 +66,7 @@ def check_round_trips(path, track, suffixes):
     for suffix in sorted(suffixes):
         form = writing.FORMATS[suffix]
         try:
-            made = converted(track, form, Wishes())
+            made = converted(track, form, Wishes(in_start=(0, 0, 0, 0)))
         except BoxError as error:
             assert suffix != path.suffix and "99 hours" in str(error), error  # noqa: PT017, PT018
             refused.append(suffix)

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from decoder_core.live.vocabulary import is_mark
 from decoder_core.live.words import Word
-from decoder_core.script.meaning import contradicts, differs_silently, unlikeness
+from decoder_core.script.meaning import contradicts, differs_silently, figures, unlikeness
 from decoder_core.script.script import SEED_ATOMS, Atom, Script, atoms_of, ends_a_sentence, joined_text, spelt
 from decoder_core.words.spelling import capitalised
 
@@ -97,6 +97,8 @@ class Follower:
     def _is_misheard(self, word: Word, written: Sequence[Atom], count: int) -> bool:
         text = joined_text(written)
         if self._trust < SURE_OF_PLACE or len(written) != count or contradicts(word.text, text, word.language):
+            return False
+        if count > 1 and figures(word.text, word.language):  # "dix-huit" is two atoms, and "18" one
             return False
         is_a_name = written[-1].is_cased and written[-1].text[0].isupper()
         unlike = unlikeness(word.text, text, word.language)

@@ -1,4 +1,4 @@
-"""Ranks the parts of a text by its keywords: the words of content that it has more than twice."""
+"""Ranks the parts of a text by its keywords: the words of content that it has more than once."""
 
 from collections import Counter
 from collections.abc import Collection
@@ -8,7 +8,7 @@ from decoder_core.words.general import general_score
 from decoder_core.words.scores import score_of
 from decoder_core.words.spelling import words_of
 
-LEAST_MENTIONS = 3
+LEAST_MENTIONS = 2  # a news story is short, and with three, many have no keyword at all
 COMMONEST_CONTENT = score_of(1e-3)  # a commoner word is grammar
 
 

@@ -1,19 +1,30 @@
 """When a script's words may stand for other words that were heard. What is said wins."""
 
 import re
+from functools import cache
+from itertools import product
 
 from text_to_num import alpha2digit
 
 from decoder_core.adapter.adapter import Language
 from decoder_core.words.sounds import distance, sound_of_letters
-from decoder_core.words.spelling import words_of
+from decoder_core.words.spelling import unaccented, words_of
 
 NEGATIONS = {
     "fr": re.compile(r"n'|ne|pas|non|ni|jamais|rien|personne|aucune?s?|nul(?:le|lement)?s?|guère|sans|sauf"),
     "en": re.compile(r"no|not|never|none|nor|neither|nothing|nobody|nowhere|without|cannot|non|except|hardly|\w+n't"),
 }
 # What turns a word into its opposite at the cost of a sound or two.
-_CONTRARY = re.compile(r"^(?:il|im|in|ir|un|dis|dés|dé|de|mal|mé|a)")
+_CONTRARY = re.compile(r"^(?:il|im|in|ir|un|ex|dis|des|de|mal|me|a)(?=\w{3})")
+# Days, months, amounts and directions. Many sound alike, and one for another is a false statement.
+_FACTS = {
+    "fr": "lundi mardi mercredi jeudi vendredi samedi dimanche janvier février mars avril mai juin juillet août "
+    "septembre octobre novembre décembre dizaine douzaine vingtaine trentaine centaine millier million milliard "
+    "hausse baisse dessus dessous est ouest nord sud",
+    "en": "monday tuesday wednesday thursday friday saturday sunday january february march april may june july august "
+    "september october november december dozen hundred thousand million billion trillion higher lower east west north "
+    "south",
+}
 _FRENCH_ENDINGS = [(r"(?<=\w\w)(?:er|ez|ée?s?)$", "é"), (r"(?<=\w\w)(?:ai[st]|aient)$", "ai"), (r"(?<=\w{3})[sx]$", "")]
 
 
@@ -28,21 +39,26 @@ def in_figures(text: str, language: Language) -> str:
 
 
 def figures(text: str, language: Language) -> list[str]:
-    return re.findall(r"\d+(?:[.,]\d+)?", in_figures(text, language))
+    return re.findall(r"(?:(?<!\S)[-.])?\d+(?:[.,]\d+)?", in_figures(text, language))
 
 
 def contradicts(heard: str, written: str, language: Language) -> bool:
-    """In a number, a negation or a prefix. No likeness of sound excuses those."""
-    one, other = heard.lower(), written.lower()
+    """In a number, a negation, a date or a prefix. No likeness of sound excuses those."""
+    ones, others = ({unaccented(word).removesuffix("s") for word in words_of(text)} for text in (heard, written))
     return (
         figures(heard, language) != figures(written, language)
         or negations(heard, language) != negations(written, language)
-        or (
-            one != other
-            and "" not in (one, other)
-            and (_CONTRARY.sub("", one) == other or _CONTRARY.sub("", other) == one)
-        )
+        or any(_are_contrary(one, other, language) for one, other in product(ones - others, others - ones))
     )
+
+
+def _are_contrary(one: str, other: str, language: Language) -> bool:
+    return {one, other} <= _facts(language) or bool({one, _CONTRARY.sub("", one)} & {other, _CONTRARY.sub("", other)})
+
+
+@cache
+def _facts(language: Language) -> set[str]:
+    return {word.removesuffix("s") for word in unaccented(_FACTS[language]).split()}
 
 
 def unlikeness(heard: str, written: str, language: Language) -> float:

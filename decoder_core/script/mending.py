@@ -18,6 +18,8 @@ MOST_MISHEARD = 4  # atoms in a row
 MOST_MISSED = 2
 FARTHEST = 0.5  # unlikeness
 LEAST_GAIN = -4 * DECADE
+# A reader who says "train" for "grain" is heard surely. On the tune split, the script's word then scores under this.
+SURE, LEAST_GAIN_OVER_SURE = 0.8, -5 * DECADE // 2
 LEAST_GAIN_OF_RARE = -10 * DECADE  # the network spells a name that it does not know its own way, and is sure of it
 Judge = Callable[[str, str, tuple[float, float]], int]  # see `network_gain`
 
@@ -71,7 +73,7 @@ class Mender:
         found = [
             (unlike, len(one) + len(other), (one, other))
             for one, other in product(*runs)
-            if (unlike := unlikeness(*self._texts(one, other), self._heard[one.start].word.language)) <= FARTHEST
+            if (unlike := unlikeness(*self.texts(one, other), self._heard[one.start].word.language)) <= FARTHEST
             and not self._contradicts(one, other)
         ]
         likest = min(found, key=lambda each: each[:2])[2] if found else None
@@ -87,15 +89,18 @@ class Mender:
     def _contradicts(self, own: range, places: range) -> bool:
         """With its neighbours too, for "20" cannot stand for the start of "vingt deux"."""
         language = self._heard[max(own.start - 1, 0)].word.language
-        return any(contradicts(*self._texts(own, places, context), language) for context in (0, 1))
+        return any(contradicts(*self.texts(own, places, context), language) for context in (0, 1))
 
     def _is_audible(self, own: range, places: range) -> bool:
         first, last = self._heard[max(own.start - 1, 0)].word, self._heard[min(own.stop, len(self._heard) - 1)].word
         is_rare = any(general_score(self._script.atoms[at].text.lower(), first.language) < RARE for at in places)
-        gain = self._judge(*self._texts(own, places, context=1), (first.start, last.end))
-        return gain >= (LEAST_GAIN_OF_RARE if is_rare and own else LEAST_GAIN)
+        gain = self._judge(*self.texts(own, places, context=1), (first.start, last.end))
+        if is_rare and own:
+            return gain >= LEAST_GAIN_OF_RARE
+        is_sure = own and all(self._heard[at].word.confidence >= SURE for at in own)
+        return gain >= (LEAST_GAIN_OVER_SURE if is_sure else LEAST_GAIN)
 
-    def _texts(self, own: range, places: range, context: int = 0) -> tuple[str, str]:
+    def texts(self, own: range, places: range, context: int = 0) -> tuple[str, str]:
         """What was heard and what is written, between the same heard atoms."""
         before, heard, after = (
             [each.atom for each in self._heard[max(start, 0) : end]]

@@ -3,6 +3,7 @@
 What was skipped is left out, and what was ad-libbed is written as it was heard.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -11,6 +12,8 @@ from decoder_core.script.alignment import align
 from decoder_core.script.mending import Judge, Mender, Timed, sharing_time
 from decoder_core.script.script import Script, atoms_of, ends_a_sentence
 from decoder_core.words.spelling import capitalised
+
+_ELIDED = re.compile(r"(?<!\ws)'$")  # "l'", and not "players'"
 
 
 class Reading:
@@ -56,7 +59,7 @@ def _words(kept: Sequence[Timed], script: Script) -> Iterator[Word]:
         if written and written.closing is not None and (goes_on or (written.closing and closing)):
             closing = written.closing
         text = atom.opening + (capitalised(atom.text) if opens_sentence else atom.text) + (closing or "")
-        if word and (joiner is not None or word.text.endswith("'")):
+        if word and (joiner is not None or _ELIDED.search(word.text)):
             word = replace(word, text=word.text + (joiner or "") + text, end=timed.end)
         else:
             yield from [word] if word else []

@@ -14,7 +14,14 @@ from decoder_core.words.spelling import WORD, as_a_name, unaccented
 MOST_ATOMS = 200_000  # about twenty hours of speech
 SEED_ATOMS = 3  # this many in a row tell a place in the script
 # A symbol is spoken, so it is not taken for punctuation: "10 $" must not air for "ten euros".
-ATOM = re.compile(rf"\d{{1,3}}(?:\s\d{{3}})+\b|\d+(?:[.,:]\d+)+|{WORD.pattern}|[%$€£&+°]", re.IGNORECASE)
+# Nor is the start of "-10" or ".5".
+_NUMBER = r"\d{1,3}(?:\s\d{3})+\b|\d+(?:[.,:]\d+)+"
+ATOM = re.compile(
+    rf"(?<![^\s(«$])[-.](?:{_NUMBER}|\d+)|{_NUMBER}|(?:{WORD.pattern})(?:(?<=\ws)'(?!\w))?|[%$€£&+°@#=]", re.IGNORECASE
+)
+_DASH_AS_HYPHEN = re.compile(r"[\u2212\u2013](?=\w)")
+# A direction, or how to say a name. If it is read out after all, it is captioned as heard.
+_DIRECTION = re.compile(r"\((?:[^()\na-zà-ÿ]{1,200}| ?[^()\s]{1,40}(?: [^()\s]{1,40}){0,2} ?)\)")
 _OPENING = re.compile(r'(?:[«“(]\s*|(?<!\S)")*$')
 _CLOSING = re.compile(r'(?:\s*[.,?!:;…»”)]|"(?!\w))*')
 _JOINERS = ("", "-", "/", ".", ",", ":", "'")
@@ -31,10 +38,11 @@ class Atom(NamedTuple):
 
 
 def key_of(text: str) -> str:
-    return "".join((unaccented(text.lower()) or text.lower()).split())
+    return re.sub(r"\s|(?<=\ws)'$", "", unaccented(text.lower()) or text.lower())
 
 
 def atoms_of(line: str) -> Iterator[Atom]:
+    line = _DASH_AS_HYPHEN.sub("-", line)
     found = list(ATOM.finditer(line))
     gaps = ATOM.split(line)
     is_cased = line != line.upper() or len(found) < SEED_ATOMS
@@ -61,9 +69,9 @@ def _marks(found: re.Match[str] | None) -> str:
 
 class Script:
     def __init__(self, text: str) -> None:
-        """Labels in brackets and speakers' names are left out."""
+        """Labels, directions and speakers' names are left out."""
         self.atoms: list[Atom] = []
-        text = spoken_part(text)
+        text = _DIRECTION.sub(" ", spoken_part(text))
         is_bare = text == text.lower(), not re.search(r"[.?!](?:\s|$)", text)
         for line in text.split("\n"):
             # Text with no capitals or no full stops leaves them to the recogniser.

@@ -58,29 +58,57 @@ class _Sentence:
 
 
 def shortened(sentences: Sequence[Sequence[Word]], words_a_minute: float) -> list[Word]:
-    word_s, done, waiting, free_s = 60 / words_a_minute, list[Word](), list[_Sentence](), 0.0
+    return [word for words in shortened_each(sentences, words_a_minute) for word in words]
+
+
+def shortened_each(sentences: Sequence[Sequence[Word]], words_a_minute: float) -> list[list[Word]]:
+    """What is left of each sentence. A new speaker's mark passes to the next words that are kept."""
+    word_s, free_s, waiting = 60 / words_a_minute, 0.0, list[_Sentence]()
+    ranked, done = list[_Sentence](), dict[_Sentence, list[Word]]()
+
+    def settle() -> float:
+        sentence = waiting.pop(0)
+        done[sentence] = list(_paced(sentence.kept, free_s, word_s))
+        return done[sentence][-1].start + word_s
+
     for at, words in enumerate(sentences):
         while waiting and (len(waiting) >= MOST_WAITING or _end_s(waiting, free_s, word_s) <= words[0].start):
-            done += _paced(waiting.pop(0).kept, free_s, word_s)
-            free_s = done[-1].start + word_s
+            free_s = settle()
         story = [*sentences[max(at - STORY_SENTENCES, 0) : at], *sentences[at + 1 : at + 1 + STORY_SENTENCES]]
-        waiting = _with_room_for(_ranked(words, story), waiting, free_s, word_s)
-    return done + list(_paced([word for each in waiting for word in each.kept], free_s, word_s))
+        ranked.append(_ranked(words, story))
+        waiting = _with_room_for(ranked[-1], waiting, free_s, word_s)
+    while waiting:
+        free_s = settle()
+    is_new_speaker = False
+    for sentence in ranked:
+        is_new_speaker |= sentence.words[0].opens_row
+        if kept := done.get(sentence):
+            kept[0], is_new_speaker = replace(kept[0], opens_row=is_new_speaker), False
+    return [done.get(sentence, []) for sentence in ranked]
 
 
 def _with_room_for(new: _Sentence, waiting: list[_Sentence], free_s: float, word_s: float) -> list[_Sentence]:
     def is_in_time(before: Sequence[_Sentence]) -> bool:
         return _end_s(before, free_s, word_s) <= new.words[0].start + LATEST_S
 
-    spare = sorted(((rank, each, part) for each in waiting for rank, part in each.spare), key=lambda each: each[0])
-    for _, sentence, part in spare:
-        if not is_in_time(waiting):
-            sentence.left_out |= {*part}
-    if is_in_time(waiting):
+    def trim(before: Sequence[_Sentence]) -> bool:
+        spare = sorted(((rank, each, part) for each in before for rank, part in each.spare), key=lambda each: each[0])
+        for _, sentence, part in spare:
+            if not is_in_time(before):
+                sentence.left_out |= {*part}
+        return is_in_time(before)
+
+    as_they_were = [each.left_out for each in waiting]
+    if trim(waiting):
         return [*waiting, new]
     enough = [each for each in waiting if is_in_time([other for other in waiting if other is not each])]
     least = min([new, *enough[::-1]], key=lambda each: each.importance)  # news puts what matters first
-    return [each for each in [*waiting, new] if each is not least]
+    for sentence, left_out in zip(waiting, as_they_were, strict=True):  # with a sentence gone, fewer clauses need go
+        sentence.left_out = left_out
+    if least is new:
+        return waiting
+    trim(rest := [each for each in waiting if each is not least])
+    return [*rest, new]
 
 
 def _end_s(waiting: Sequence[_Sentence], free_s: float, word_s: float) -> float:

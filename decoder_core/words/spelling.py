@@ -10,6 +10,8 @@ import unicodedata
 LONGEST_ACRONYM = 5
 ELISION = re.compile(r"(?:[cdjlmnst]|qu|jusqu|lorsqu|puisqu)'(?=\w)", re.IGNORECASE)
 WORD = re.compile(rf"{ELISION.pattern}|(?<=\w)'s\b|[^\W_]+(?:'(?!s\b)[^\W_]+)*", re.IGNORECASE)
+# Unicode's own limit on a letter's accents. Putting more in order takes a time that grows with the square.
+_PILED_ACCENTS = re.compile("([\u0300-\u036f]{30})[\u0300-\u036f]+")
 _LIGATURES = str.maketrans({"œ": "oe", "Œ": "Oe", "æ": "ae", "ß": "ss", "ø": "o", "Ø": "O", "ł": "l", "Ł": "L"})
 
 
@@ -17,7 +19,8 @@ def tidy(text: str) -> str:
     """One way to write each accent, apostrophe and hyphen."""
     for other, plain in ("\u2019'", "\u02bc'", "\u2010-", "\u2011-"):
         text = text.replace(other, plain)
-    return unicodedata.normalize("NFC", text.replace("\u00ad", "").replace("\u200b", ""))
+    text = text.replace("\u00ad", "").replace("\u200b", "")
+    return text if text.isascii() else unicodedata.normalize("NFC", _PILED_ACCENTS.sub(r"\1", text))
 
 
 def words_of(text: str) -> tuple[str, ...]:

@@ -11,11 +11,12 @@ from decoder_core.live.words import Word
 from decoder_core.network.sizes import SAMPLE_RATE_HZ, Floats
 from decoder_core.recording.reels import FIRST_PASS, reels
 from decoder_core.recording.rehearing import Rehearing
-from firmware.audio.files import AudioFile, IncompleteAudioError
+from firmware.audio.files import AudioFile
 from firmware.captions.items import Edit
 from firmware.errors import BoxError
 from firmware.on_air.timeline import Timeline
 from firmware.recognition import BoxRecogniser, recogniser_maker
+from firmware.repeats.media import readable
 from firmware.repeats.off_air import yielding_to_the_air
 from firmware.repeats.progress import Progress
 from firmware.repeats.steps import Cues, Step
@@ -36,8 +37,7 @@ def caption_best(recording: Path, destinations: Sequence[Path], settings: Settin
     def load() -> BoxRecogniser:
         return recogniser_maker(on_every_core(settings))(schedule=FIRST_PASS, whole_sentences=True)
 
-    with yielding_to_the_air(home(), progress.wait):
-        transcribe(recording, destinations, settings, progress, load, _best_steps)
+    transcribe(recording, destinations, settings, progress, load, _best_steps)
 
 
 def on_every_core(settings: Settings) -> Settings:
@@ -56,34 +56,26 @@ def transcribe(
 ) -> None:
     """A fault in the recording or in one destination is raised last, after all else has been written."""
     for destination in destinations:
-        output.check_destination(destination)
-    audio = AudioFile(recording, settings.audio_channel)
-    faults: list[BoxError] = []
-    recogniser = load()
-    if settings.topic not in settings.style.topics and (
-        warning := empty_topic(settings.topic, settings.lang, recogniser.stock)
-    ):
-        progress.note(f"Warning: {warning}")
-    words = _styled(steps(recogniser, progress.through(_readable(audio, faults), audio.seconds)), settings)
-    if destinations:
+        output.check_destination(destination, source=settings.words)
+    audio, faults = AudioFile(recording, settings.audio_channel), list[BoxError]()
+    with yielding_to_the_air(home(), progress.wait):
+        recogniser = load()
+        if settings.topic not in settings.style.topics and (
+            warning := empty_topic(settings.topic, settings.lang, recogniser.stock)
+        ):
+            progress.note(f"Warning: {warning}")
+        words = _styled(steps(recogniser, progress.through(readable(audio, faults), audio.seconds)), settings)
+        if not destinations:
+            for line in plain_text(words, settings.captions):
+                print(line, end="", flush=True)
         transcript = list(words)
-        for destination in destinations:
-            try:
-                output.write(destination, transcript, settings.captions)
-            except BoxError as fault:
-                faults.insert(0, fault)
-    else:
-        for line in plain_text(words, settings.captions):
-            print(line, end="", flush=True)
+    for destination in destinations:
+        try:
+            output.write(destination, transcript, settings.captions)
+        except BoxError as fault:
+            faults.insert(0, fault)
     if faults := [*faults, *map(BoxError, filter(None, [recogniser.fault]))]:
         raise BoxError(" ".join(map(str, faults)))
-
-
-def _readable(audio: AudioFile, faults: list[BoxError]) -> Iterator[Floats]:
-    try:
-        yield from audio.blocks()
-    except IncompleteAudioError as fault:
-        faults.append(fault)
 
 
 def _live_steps(recogniser: BoxRecogniser, blocks: Iterable[Floats]) -> Iterator[Step]:
@@ -96,8 +88,8 @@ def _live_steps(recogniser: BoxRecogniser, blocks: Iterable[Floats]) -> Iterator
 
 def _best_steps(recogniser: BoxRecogniser, blocks: Iterable[Floats]) -> Iterator[Step]:
     rehearing = Rehearing(recogniser.model, recogniser.adapter, recogniser.voice, recogniser.configurations)
-    cues, first_pass = Cues(recogniser.take_cues), reels(recogniser, blocks)
-    return cues.steps(word for reel in first_pass for word in cues.with_speakers(rehearing.words(reel)))
+    cues, first_pass = Cues(recogniser.take_cues, marks_speakers=recogniser.marks_speakers), reels(recogniser, blocks)
+    return cues.steps(word for reel in first_pass for word in cues.with_speakers(rehearing.words(reel), reel.voices))
 
 
 def _styled(steps: Iterable[Step], settings: Settings) -> Iterator[Word]:

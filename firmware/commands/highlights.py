@@ -3,23 +3,23 @@
 import math
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from decoder_core.network.sizes import Floats
-from firmware.audio.files import AudioFile, IncompleteAudioError
+from firmware.audio.files import AudioFile
 from firmware.captions.cues import seen
 from firmware.errors import BoxError
 from firmware.highlights import files, keywords
 from firmware.highlights.keywords import Heard
 from firmware.highlights.markers import clips_of, markers_in
 from firmware.highlights.power import Power
+from firmware.repeats.media import readable, time_code_of
 from firmware.settings import Settings
 from firmware.store.home import home
 from firmware.text_files import decoded, json_rows, read_bytes
 from firmware.transcripts.output import check_destination, write_text
-from firmware.transcripts.timecode import Rate
+from firmware.transcripts.timecode import DROP_FRAME, Parts, Rate, first_frame
 from firmware.words.list_file import read_list
 
 LARGEST_TRANSCRIPT_BYTES = 100_000_000
@@ -31,8 +31,8 @@ class Cutting:
     louder_db: float | None
     before_s: float
     after_s: float
-    rate: Rate
-    first_frame: int
+    rate: Rate | None  # these two are otherwise the recording's own
+    start: Parts | None
 
 
 def find_highlights(
@@ -49,14 +49,19 @@ def find_highlights(
             check_destination(destination, files.FORMATS, source)
     wanted, faults = _keywords(keyword_file, settings), list[BoxError]()
     words = _read_words(transcript) if transcript else None
-    power = Power(_blocks(AudioFile(recording, settings.audio_channel), faults))
+    audio, has_frames = (
+        AudioFile(recording, settings.audio_channel),
+        ".edl" in (each.suffix.lower() for each in destinations),
+    )
+    time_code = _time_code(recording, cutting) if has_frames else (DROP_FRAME, 0)
+    power = Power(readable(audio, faults))
     if words is None:
         words = _recognised(recording, settings, is_incomplete=bool(faults))
     elif words and words[-1].end > power.seconds + MOST_OVERRUN_S and not faults:
         raise BoxError(f"{transcript} goes on after {recording} has ended. Give that recording's own transcript.")
     markers = markers_in([word for word in words if word.start < power.seconds], wanted, power, cutting.louder_db)
     clips = clips_of(markers, words, cutting.before_s, cutting.after_s, power.seconds)
-    found = files.Highlights(recording, markers, clips, cutting.rate, cutting.first_frame)
+    found = files.Highlights(recording, markers, clips, *time_code)
     for destination in destinations:
         write_text(destination, files.FORMATS[destination.suffix.lower()](found))
     if not destinations:
@@ -81,11 +86,12 @@ def _keywords(keyword_file: Path | None, settings: Settings) -> list[str]:
     return wanted
 
 
-def _blocks(audio: AudioFile, faults: list[BoxError]) -> Iterator[Floats]:
-    try:
-        yield from audio.blocks()
-    except IncompleteAudioError as fault:
-        faults.append(fault)
+def _time_code(recording: Path, cutting: Cutting) -> tuple[Rate, int]:
+    """The rate, and the first frame."""
+    own_rate, own_start = (None, cutting.start) if cutting.rate and cutting.start else time_code_of(recording)
+    if not (rate := cutting.rate or own_rate):
+        raise BoxError(f"{recording} has a frame rate that time code lacks. Give --rate that of the editing project.")
+    return rate, first_frame(cutting.start or own_start, rate)
 
 
 def _recognised(recording: Path, settings: Settings, *, is_incomplete: bool) -> list[Heard]:

@@ -3,6 +3,7 @@
 import math
 import sys
 from datetime import datetime, timedelta
+from itertools import chain, islice
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -24,6 +25,13 @@ def export_log(start: str | None, end: str | None, zone_name: str | None, out: P
         check_destination(out, export.FORMATS)
     with export.reading_log(home()) as connection:
         rows = export.rows_between(connection, first, last, zone)
+        if first_row := next(rows, None):
+            rows = chain([first_row], rows)
+        else:  # a wrong date must not pass for time off air
+            before = connection.execute("SELECT max(at) FROM events WHERE at < ?", [first]).fetchone()[0]
+            event = islice(export.rows_between(connection, before, first, zone), 1) if before else ()
+            said = "".join(f" The last event before it: {line}" for line in export.plain_text(event))
+            print(f"Nothing was logged then.{said.rstrip()}", file=sys.stderr)
         if out:
             write_text(out, export.FORMATS[out.suffix.lower()](rows))
         else:

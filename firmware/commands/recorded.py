@@ -7,8 +7,6 @@ import typer
 
 from firmware.commands.flags import AudioChannel, Config, Lang, ModelFolder, Threads, Topic
 from firmware.errors import BoxError
-from firmware.settings import load_settings
-from firmware.store.home import SETTINGS, home
 
 RATES = "23.976, 24, 25, 29.97df, 29.97ndf, 30, 50, 59.94df, 59.94ndf or 60"
 FrenchOrEnglish = Annotated[str | None, typer.Option(metavar="fr|en", help="Default: as the captions are.")]
@@ -60,6 +58,8 @@ def report(
 ) -> None:
     """Make a compliance report on a span of the as-aired log."""
     from firmware.commands.log import write_report
+    from firmware.settings import load_settings
+    from firmware.store.home import SETTINGS, home
 
     own = home() / SETTINGS
     settings = load_settings(config or (own if own.exists() else None), lang=_language(lang) or "auto")
@@ -85,8 +85,10 @@ def highlights(
     ] = None,
     before: Annotated[float, typer.Option(metavar="SECONDS", help="Of each clip, before its keyword.")] = 12,
     after: Annotated[float, typer.Option(metavar="SECONDS", help="And after it.")] = 8,
-    rate: Annotated[str, typer.Option("--rate", metavar="RATE", help=f"For an .edl file: {RATES}.")] = "29.97df",
-    start: Annotated[str, typer.Option(metavar="HH:MM:SS:FF", help="And INPUT's first frame.")] = "00:00:00:00",
+    rate: Annotated[
+        str | None, typer.Option("--rate", metavar="RATE", help=f"For an .edl file, if not INPUT's own: {RATES}.")
+    ] = None,
+    start: Annotated[str | None, typer.Option(metavar="HH:MM:SS:FF", help="Likewise, INPUT's first frame.")] = None,
     audio_channel: AudioChannel = None,
     threads: Threads = None,
     model: ModelFolder = None,
@@ -94,11 +96,12 @@ def highlights(
 ) -> None:
     """Find the keywords that were said in a raised voice, as markers and clips."""
     from firmware.commands.highlights import Cutting, find_highlights
-    from firmware.transcripts.timecode import first_frame, label_parts, rate_named
+    from firmware.settings import load_settings
+    from firmware.transcripts.timecode import label_parts, rate_named
 
     if not (-60 <= (louder or 0) <= 60 and 0 <= before <= 600 and 0 <= after <= 600):
         raise BoxError("Give --louder from -60 to 60, and --before and --after from 0 to 600.")
-    cutting = Cutting(louder, before, after, rate_named(rate), first_frame(label_parts(start), rate_named(rate)))
+    cutting = Cutting(louder, before, after, rate_named(rate) if rate else None, label_parts(start) if start else None)
     settings = load_settings(config, lang=lang, topic=topic, audio_channel=audio_channel, threads=threads, model=model)
     find_highlights(recording, out or [], keywords, transcript, cutting, settings)
 

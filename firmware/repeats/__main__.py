@@ -78,4 +78,8 @@ def work(folder: Path, config: Path, flags: dict[str, object]) -> None:
 
 if __name__ == "__main__":
     given = json.load(sys.stdin)
-    work(Path(sys.argv[1]), Path(given["config"]), given["flags"])
+    try:
+        work(Path(sys.argv[1]), Path(given["config"]), given["flags"])
+    except FileNotFoundError:
+        if (Path(sys.argv[1]) / STATE).exists():  # or else the job was removed meanwhile
+            raise

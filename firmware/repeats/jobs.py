@@ -49,9 +49,9 @@ class Job(BaseModel):
 
 
 def new_folder(home: Path) -> Path:
-    """The oldest jobs make room for it, and so does what a broken upload left."""
-    kept = [folder for folder, _ in jobs(home)][: MOST_KEPT - 1]
-    for folder in {*(home / REPEATS).glob("*")} - {*kept}:
+    """The oldest jobs make room for it, and so does what a broken upload left. A later release's job stays."""
+    oldest = [folder for folder, _ in jobs(home)][MOST_KEPT - 1 :]
+    for folder in [*oldest, *(each for each in (home / REPEATS).glob("*") if not (each / STATE).exists())]:
         shutil.rmtree(folder, ignore_errors=True)
     (folder := home / REPEATS / str(time.time_ns() // 1_000_000)).mkdir(0o700, parents=True)
     return folder

@@ -2,11 +2,13 @@
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from decoder_core.live.words import Word
+from decoder_core.network.sizes import Floats
 from decoder_core.programme.listener import Cue
+from decoder_core.recording.speakers import SpeakerChanges
 from decoder_core.script.script import ends_a_sentence
 
 Step = tuple[list[Word], list[Cue], float, float]  # what is new, how far words are known, and how much has been heard
@@ -16,11 +18,11 @@ NEAR_S = 0.6  # between two passes' timings of a word
 class Cues:
     """The first pass's, kept until the last pass's words come."""
 
-    def __init__(self, take: Callable[[], Sequence[Cue]]) -> None:
-        self._take = take
+    def __init__(self, take: Callable[[], Sequence[Cue]], *, marks_speakers: bool) -> None:
+        self._take, self._missed = take, SpeakerChanges() if marks_speakers else None
         self._changes_s, self._sounds = deque[float](), deque[Cue]()
 
-    def with_speakers(self, words: Sequence[Word]) -> list[Word]:
+    def with_speakers(self, words: Sequence[Word], voices: Mapping[int, Floats]) -> list[Word]:
         """A new speaker's first word opens a row. That stays with it, however it is timed afterwards."""
         for cue in self._take():
             self._changes_s.append(cue.at_s) if cue.kind == "speaker" else self._sounds.append(cue)
@@ -29,7 +31,7 @@ class Cues:
             change_s = self._changes_s.popleft()
             at = min(range(len(words)), key=lambda at: _unfitness(words, at, change_s))
             marked[at] = replace(words[at], opens_row=True)
-        return marked
+        return self._missed.marked(marked, voices) if self._missed else marked
 
     def steps(self, words: Iterable[Word]) -> Iterator[Step]:
         last = None

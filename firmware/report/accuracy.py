@@ -1,15 +1,17 @@
 """The captions against a verbatim transcript, word by word.
 
-Case, punctuation, speakers' names and labels in brackets are no errors, nor is a number in figures for one in words.
+Case, punctuation, speakers' names, time stamps and labels are no errors, nor is a number in figures for one in words.
 """
 
 import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import takewhile
 
 from rapidfuzz.distance import Levenshtein
+from text_to_num import alpha2digit
 
 from decoder_core.adapter.adapter import Language
 from decoder_core.words.spelling import tidy
@@ -20,11 +22,27 @@ from firmware.transcripts.sense import ends_sentence
 MOST_WORDS = 50_000  # five hours of speech; aligning takes a time that grows with the square
 LONGEST_TEXT = 20 * MOST_WORDS
 LONGEST_NUMBER, LONGEST_PASSAGE = 16, 45  # words
-_SPEAKER = r"(?:^|>{2,3}) *+(?:[A-ZÀ-Ý][A-ZÀ-Ý\d.'-]++ ?){1,4}:(?=\s)"
-_NOT_SPOKEN = re.compile(rf"(?m)({_SPEAKER}|\[[^\[\]\n]{{0,80}}\])")
+_SPACE = r"[^\S\n]"
+_STAMP = r"[\[(]\d\d?(?::\d\d){1,2}[\])]|\b\d\d?:\d\d:\d\d(?:[.,:;]\d{1,3})?\b"
+_NAME = rf"(?=[^\W\d]\S)(?:[A-ZÀ-Ý\d][\w.'-]*+{_SPACE}?){{1,4}}"
+_SPEAKER = rf"(?:^{_SPACE}*+(?:{_STAMP})?|>{{2,3}}){_SPACE}*+(?P<name>{_NAME}):(?=\s)"
+_LABEL = r"\[[^\[\]\n]{0,80}\]|\([^()\d\s]{1,20}(?: [^()\d\s]{1,20})?\)"
+_NOT_SPOKEN = re.compile(rf"(?m){_SPEAKER}|{_STAMP}|{_LABEL}")
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)+|[^\W_]+(?:'[^\W_]+)*|[%$€]")
 _SAME = {"h": "heure", "heures": "heure", "dollars": "$", "dollar": "$", "euros": "€", "euro": "€", "percent": "%"}
-_SAME |= {"mr": "mister", "mrs": "missus", "mme": "madame", "m": "monsieur"}
+_SAME |= {"mr": "mister", "mrs": "missus", "mme": "madame", "m": "monsieur", "okay": "ok"}
+_SAME |= {"moins": "minus", "km": "kilomètres", "kilomètre": "kilomètres"}
+_SAME |= dict.fromkeys(["kilometre", "kilometres", "kilometer", "kilometers"], "kilomètres")
+# Each gives the words in the order in which they are said.
+_RESPELLINGS = [
+    (re.compile(written), said)
+    for written, said in [
+        (r"(?<=\d)[,\u00a0](?=\d{3}\b)", ""),
+        (r"(?<=\d)h(?=\d|\b)", " h "),
+        (r"\$([\d.]*\d)", r"\1 $"),
+        (r"^[-\u2212](?=\d)", "minus "),
+    ]
+]
 
 
 @dataclass
@@ -85,12 +103,22 @@ def compared(verbatim: str, captions: str, language: Language) -> Accuracy:
 
 
 def _written(text: str) -> list[Written]:
-    parts = _NOT_SPOKEN.split(re.sub(r"(?<=\d)[ \u202f](?=\d{3}\b)", "\u00a0", tidy(text)))
-    return [
-        Written(word, is_spoken=not number % 2)
-        for number, part in enumerate(parts)
-        for word in ([part.strip()] if number % 2 else re.findall(r"(?:\S|\u00a0)+", part))
-    ]
+    text = re.sub(r"(?<=\d)[ \u202f](?=\d{3}\b)", "\u00a0", tidy(text))
+    words, at = list[Written](), 0
+    for start, end in [*_unspoken(text), (len(text), len(text))]:
+        words += map(Written, re.findall(r"(?:\S|\u00a0)+", text[at:start]))
+        words += [Written(text[start:end].strip(), is_spoken=False)] * bool(text[start:end].strip())
+        at = end
+    return words
+
+
+def _unspoken(text: str) -> Iterator[tuple[int, int]]:
+    """One word before a colon may have been said, unless it is in capitals or opens several lines."""
+    found = list(_NOT_SPOKEN.finditer(text))
+    counts = Counter(each["name"] for each in found)
+    for each in found:
+        is_said = (name := each["name"]) and not name.isupper() and counts[name] == len(name.split()) == 1
+        yield each.start(), each.start("name") if is_said else each.end()
 
 
 def _passages(said: list[Written]) -> tuple[list[Passage], list[int]]:
@@ -106,13 +134,37 @@ def _passages(said: list[Written]) -> tuple[list[Passage], list[int]]:
 
 
 def _tokens(text: str) -> list[str]:
-    ungrouped = re.sub(r"(?<=\d)[,\u00a0](?=\d{3}\b)", "", text.lower().replace("œ", "oe"))
-    return _TOKEN.findall(re.sub(r"\$([\d.]*\d)", r"\1 $", re.sub(r"(?<=\d)h(?=\d|\b)", " h ", ungrouped)))
+    text = text.lower().replace("œ", "oe")
+    for written, said in _RESPELLINGS:
+        text = written.sub(said, text)
+    return _TOKEN.findall(text)
+
+
+def _spoken_tokens(words: list[Written]) -> list[tuple[str, int]]:
+    """Each with its word's place. "$5 million" is "5 million $", and "per cent" one token."""
+    tokens: list[tuple[str, int]] = []
+    for at, word in enumerate(words):
+        for token in _tokens(word.text) if word.is_spoken else ():
+            last = tokens[-1][0] if tokens else ""
+            if last == "$" and token.endswith("illion"):
+                tokens[-1:] = [(token, at), (last, at)]
+            elif (last, token) == ("per", "cent"):
+                tokens[-1] = ("percent", at)
+            else:
+                tokens.append((token, at))
+    return tokens
+
+
+@lru_cache(4096)
+def _key(token: str, language: Language) -> str:
+    """An ordinal is "2e", in either language."""
+    is_ordinal = re.fullmatch(r"(\d+)(?:e|er|re|ère|ème|st|nd|nde|rd|th)", alpha2digit(token, language, 0))
+    return f"{is_ordinal[1]}e" if is_ordinal else _SAME.get(token, token)
 
 
 def _keys(words: list[Written], language: Language) -> Iterator[tuple[str, range]]:
     """What is compared, and the written words that each stands for. Numbers on both sides are put in house style."""
-    tokens = [(token, at) for at, word in enumerate(words) if word.is_spoken for token in _tokens(word.text)]
+    tokens = _spoken_tokens(words)
     texts, at = [*(token for token, _ in tokens), ""], 0
 
     def is_in_number(token: str) -> bool:
@@ -129,7 +181,7 @@ def _keys(words: list[Written], language: Language) -> Iterator[tuple[str, range
         for count, text in rewrites:
             places = range(tokens[at][1], tokens[at + count - 1][1] + 1)
             value = None if text in numbers.ARTICLES else numbers.value_of(text, language)
-            yield from ((_SAME.get(key, key), places) for key in _tokens(text if value is None else str(value)))
+            yield from ((_key(key, language), places) for key in _tokens(text if value is None else str(value)))
             at += count
 
 

@@ -62,8 +62,9 @@ def _retimed(track: Track, form: Format, wishes: Wishes) -> Track:
             f"The caption at {clock(early.start)} would end before time zero. Check --in-start and --offset."
         )
     if not in_start and track.rate not in (None, rate) and cues[0].start > LIKELY_START_S and not wishes.offset_s:
-        notes.append(
-            f"The first caption is at {clock(cues[0].start)}. If the programme starts near there, see --in-start."
+        raise BoxError(
+            f"The first caption is at {clock(cues[0].start)}, and the file does not say where the programme starts. "
+            f"Give --in-start {round(cues[0].start / 3600):02}:00:00:00, or 00:00:00:00 to keep the times."
         )
     frames = line21_frame(moved(0))
     is_only_moved = wishes.stretch == 1 and not wishes.pop_on

@@ -1,6 +1,5 @@
 """Reads any caption file into cues. Its content tells its format, since names lie."""
 
-import json
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -41,7 +40,7 @@ def parse_track(content: bytes, name: object, reading: Reading = _AS_IT_SAYS) ->
 
 def _parsed(content: bytes, name: object, reading: Reading) -> Track:
     is_xml = re.match(rb"[\s\0\xef\xbb\xbf\xfe\xff]*<", content[:1000])  # it states its own encoding
-    text = "" if is_xml or stl.is_stl(content) else decoded(content, name, json.detect_encoding(content))
+    text = "" if is_xml or stl.is_stl(content) else decoded(content, name)
     for signature, read in ((scc.SIGNATURE, scc.read), (mcc.SIGNATURE, mcc.read)):
         if signature in text[:100]:
             return read(text, reading)

@@ -36,8 +36,8 @@ class _Piece(NamedTuple):
 
 
 def read(content: bytes) -> Track:
-    root = _parsed(content)
     logging.getLogger("ttconv").setLevel(logging.CRITICAL + 1)
+    root = _parsed(content)
     try:
         document = reader.to_model(ElementTree.ElementTree(root))
         paragraphs = (

@@ -2,31 +2,43 @@
 
 import csv
 import io
-import json
 import logging
 import re
 import unicodedata
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
+from typing import Any
 
+from decoder_core.adapter.adapter import LANGUAGES
+from decoder_core.words.general import RARE, general_score
+from decoder_core.words.scores import DECADE
 from decoder_core.words.spelling import tidy
 from firmware.errors import BoxError
-from firmware.text_files import decoded, read_bytes
+from firmware.text_files import decoded, json_rows, read_bytes
 from firmware.transcripts.reading import parse_track
 from firmware.transcripts.screens import said_once
+from firmware.transcripts.sense import ends_sentence
 
 LARGEST_TEXT_BYTES = 100_000_000
 LARGEST_DOCUMENT_BYTES = 30_000_000  # and as much again once unpacked
 LARGEST_CAPTIONS_BYTES = 2_000_000
 MOST_PAGES = 1000
 _BLOCKS = "p div li tr td th br h1 h2 h3 h4 h5 h6 title dt dd section article blockquote pre caption option"
+_WORD_MARGINS = re.compile(r"word/(?:header|footer|footnotes|endnotes)\d*\.xml")
+_FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 
 
 def text_of(path: Path) -> str:
     return text_in(content_of(path), path)
+
+
+def text_with_margins(path: Path) -> str:
+    """With a Word file's headers, footers and notes. They are not read out, but may name the guests."""
+    content = content_of(path)
+    return text_in(content, path, _word_with_margins if path.suffix.lower() == ".docx" else None)
 
 
 def is_readable(path: Path) -> bool:
@@ -41,11 +53,11 @@ def content_of(path: Path) -> bytes:
     return read_bytes(path, most, name)
 
 
-def text_in(content: bytes, path: Path) -> str:
-    name, _, reader = _FORMATS[suffix := path.suffix.lower()]
+def text_in(content: bytes, path: Path, reader: Callable[[bytes, Path], str] | None = None) -> str:
+    name, _, usual_reader = _FORMATS[suffix := path.suffix.lower()]
     logging.getLogger("pypdf").setLevel(logging.CRITICAL + 1)
     try:
-        text = tidy(reader(content, path)).encode(errors="replace").decode()
+        text = tidy((reader or usual_reader)(content, path)).encode(errors="replace").decode()
     except BoxError:
         raise
     except Exception as error:  # these libraries let any kind of error out of a damaged file
@@ -70,7 +82,7 @@ def _table(content: bytes, path: Path) -> str:
 
 def _json_lines(content: bytes, path: Path) -> str:
     """Our own transcripts have a word to a line, and an archive an article."""
-    rows = [json.loads(line) for line in decoded(content, path).split("\n") if line.strip()]
+    rows = json_rows(decoded(content, path), path, "text")
     return "".join(row["text"] + (" " if "start" in row else "\n") for row in rows)
 
 
@@ -80,9 +92,25 @@ def _word(content: bytes, path: Path) -> str:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         if sum(part.file_size for part in archive.infolist()) > 2 * LARGEST_DOCUMENT_BYTES:
             raise BoxError(f"{path} unpacks to over {2 * LARGEST_DOCUMENT_BYTES // 10**6} MB. Save it as plain text.")
-    # By runs, so that tracked insertions are read; and by paragraphs at any depth, so that tables and boxes are.
-    paragraphs = docx.Document(io.BytesIO(content)).element.body.xpath(".//w:p")
-    return "\n".join("".join(run.text for run in each.xpath("./w:r | ./*/w:r | ./*/*/w:r")) for each in paragraphs)
+    return "\n".join(_paragraphs(docx.Document(io.BytesIO(content)).element.body))
+
+
+def _word_with_margins(content: bytes, path: Path) -> str:
+    from docx.oxml import parse_xml
+
+    body = _word(content, path)
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        parts = [parse_xml(archive.read(name)) for name in archive.namelist() if _WORD_MARGINS.fullmatch(name)]
+    return "\n".join([body, *(text for part in parts for text in _paragraphs(part))])
+
+
+def _paragraphs(part: Any) -> Iterator[str]:
+    """At any depth, for tables and boxes, and with tracked changes as if they were accepted."""
+    for paragraph in part.iter("{*}p"):
+        # Word saves each box twice. Drawings have paragraphs of another kind.
+        if "wordprocessingml" in paragraph.tag and next(paragraph.iterancestors(_FALLBACK), None) is None:
+            runs = paragraph.xpath("(./w:r | ./*/w:r | ./*/*/w:r)[not(ancestor::w:moveFrom or ancestor::w:del)]")
+            yield "".join(run.text for run in runs)
 
 
 def _pdf(content: bytes, path: Path) -> str:
@@ -91,10 +119,18 @@ def _pdf(content: bytes, path: Path) -> str:
     pages = pypdf.PdfReader(io.BytesIO(content)).pages
     if len(pages) > MOST_PAGES:
         raise BoxError(f"{path} has over {MOST_PAGES} pages. Give the part that will be spoken.")
-    text = unicodedata.normalize("NFKC", "\n".join(page.extract_text() for page in pages))  # for ligatures
-    return re.sub(
-        r"(?<=[^\n]{55}) ?\n", " ", re.sub(r"(?<=[a-zà-ÿ])-\n(?=[a-zà-ÿ])", "", text)
-    )  # long lines were wrapped
+    text = "\n".join(page.extract_text() for page in pages)
+    text = re.sub("[\ufb00-\ufb06]", lambda ligature: unicodedata.normalize("NFKC", ligature[0]), text)
+    text = re.sub(r"\b(\w{1,40})- ?\n(\w{1,40})", _rejoined, text)
+    return re.sub(r"(?<=[^\n]{55}) ?\n", " ", text)  # long lines were wrapped
+
+
+def _rejoined(broken: re.Match[str]) -> str:
+    """A line may break in "gouver-nement", and in "peut-être". The hyphen stays if its parts are likelier words."""
+    first, second = broken[1].lower(), broken[2]
+    whole, *parts = (max(general_score(word, each) for each in LANGUAGES) for word in (first + second, first, second))
+    is_one_word = second.islower() and (whole > sum(parts) + DECADE or min(parts) < RARE)
+    return broken[1] + "-" * (not is_one_word) + second
 
 
 def _html(content: bytes, path: Path) -> str:
@@ -112,7 +148,8 @@ def _html(content: bytes, path: Path) -> str:
 
 
 def _captions(content: bytes, path: Path) -> str:
-    return " ".join(cue.text.replace("\n", " ") for cue in said_once(parse_track(content, path).cues))
+    rows = (row for cue in said_once(parse_track(content, path).cues) for row in cue.text.split("\n"))
+    return "".join(row + ("\n" if ends_sentence(row.rpartition(" ")[2]) or row.endswith("]") else " ") for row in rows)
 
 
 _FORMATS: dict[str, tuple[str, int, Callable[[bytes, Path], str]]] = {

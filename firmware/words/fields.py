@@ -132,7 +132,7 @@ _READERS: Mapping[str, Any] = {
     "language": lambda text: _one_of(_LANGUAGES, text),
     "topics": _topics,
     "word_class": _word_class,
-    "origin": lambda text: " ".join(text.split())[:LONGEST_ENTRY],
+    "origin": lambda text: " ".join(text.split())[:LONGEST_ENTRY].rstrip(),
     "status": lambda text: _one_of(_STATUSES, text),
     "added": _date,
     "seen": _date,

@@ -23,7 +23,7 @@ from firmware.store import sets
 from firmware.text_files import decoded, read_bytes
 from firmware.words import starter
 from firmware.words.dictionary import Dictionary, Kind, Material, opened
-from firmware.words.documents import day_in, text_of
+from firmware.words.documents import day_in, text_of, text_with_margins
 from firmware.words.library import is_active
 from firmware.words.list_file import read_list
 from firmware.words.names import BUILT_IN, chosen_topic, covers, topic_list, topic_name
@@ -77,7 +77,7 @@ class Teacher:
         """Return the names that are new."""
         rosters = {path: names for path in paths if (names := _roster(path, is_one=bool(word_class)))}
         texts = [
-            (path, "\n".join(each.written for each in rosters[path]) if path in rosters else text_of(path))
+            (path, "\n".join(each.written for each in rosters[path]) if path in rosters else text_with_margins(path))
             for path in paths
         ]
         script = "\n".join(text for _, text in texts)
@@ -114,10 +114,9 @@ class Teacher:
             kind: sum(self._dictionary.forget(topic, self._language, kind, source) for topic in self.topics)
             for kind in kinds
         }
-        # Text has left a trace in the other topics' models too.
-        others = [
-            topic for topic, language in self._dictionary.taught() if language == self._language and counts.get("text")
-        ]
+        # Text has left a trace in the model of every other topic that has text of its own.
+        taught = dict.fromkeys(topic for topic, _ in self._dictionary.taught()) if counts.get("text") else ()
+        others = [topic for topic in taught if self._dictionary.materials(self._language, "text", topic)]
         for topic in dict.fromkeys([*self.topics, *others]):
             remake = readapt if list(kinds) == ["script"] else rebuild
             remake(self._home, self._dictionary, topic, self._language, self._pronouncer)

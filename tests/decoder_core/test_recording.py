@@ -19,7 +19,7 @@ from decoder_core.recording.reels import FIRST_PASS, Reel, reels
 from decoder_core.recording.rehearing import Rehearing
 from decoder_core.recording.segments import Segmenter
 from decoder_core.recording.sheets import SheetEncoder, packed
-from decoder_core.recording.speakers import SpeakerClusters
+from decoder_core.recording.speakers import SpeakerChanges, SpeakerClusters
 from decoder_core.recording.vote import voted
 from decoder_core.voices.profile import ANYONE
 from decoder_core.words.entry import Entry
@@ -78,6 +78,23 @@ def made_reel(words, voice_at):
     frames = range(frame_at(words[-1].end) + 50)
     voices = {at: np.eye(3, dtype=np.float32)[voice_at(at * FRAME_S)] for at in frames}
     return Reel(0, np.ones((len(frames), 8, MEL_BANDS), np.float32), words, {}, {}, voices)
+
+
+@pytest.mark.parametrize(
+    ("changes_s", "known", "opening"),
+    [
+        ([], [], []),
+        ([3, 8], [], ["Trois", "Huit"]),
+        ([7], [], ["Oui."]),
+        ([5], ["Cinq"], ["Cinq"]),
+        ([4], ["quatre."], ["quatre."]),
+    ],
+)
+def test_whole_sentences_show_a_change_of_speaker_that_the_listener_missed(changes_s, known, opening):
+    words = spoken("Zéro un deux. Trois quatre. Cinq six. Oui. Huit neuf dix.", word_s=1)
+    words = [replace(word, opens_row=word.text in known) for word in words]
+    reel = made_reel(words, lambda at_s: sum(at_s >= change_s for change_s in changes_s))
+    assert [word.text for word in SpeakerChanges().marked(words, reel.voices) if word.opens_row] == opening
 
 
 def test_a_turn_ends_with_its_speaker_its_language_or_its_speech():

@@ -1,7 +1,7 @@
 """A script beside what was heard, with no sound: the aligner, the live follower, and the summariser."""
 
 from dataclasses import replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import pytest
 from hypothesis import given
@@ -15,8 +15,8 @@ from decoder_core.script.follower import Follower
 from decoder_core.script.keywords import importance, keywords_of
 from decoder_core.script.reading import Reading
 from decoder_core.script.script import Script, atoms_of
-from decoder_core.script.shortening import LATEST_S, shortened
-from decoder_core.words.scores import IMPOSSIBLE
+from decoder_core.script.shortening import LATEST_S, shortened, shortened_each
+from decoder_core.words.scores import DECADE, IMPOSSIBLE
 from tests.helpers import spoken
 
 NEWS = """Bonsoir à tous. L'incendie de Kuujjuaq a fait dix morts, selon Jean-Pierre Gauthier.
@@ -71,11 +71,40 @@ class TestLiveAndRecorded:
 
     @pytest.mark.parametrize(
         ("written", "said"),
-        [("thirty", "thirteen"), ("15", "50"), ("legal", "illegal"), ("can", "can't"), ("10 $", "10 euros")],
+        [
+            ("thirty", "thirteen"),
+            ("15", "50"),
+            ("legal", "illegal"),
+            ("can", "can't"),
+            ("10 $", "10 euros"),
+            ("10", "-10"),
+            ("-10", "10"),
+            (".5", "5"),
+            ("5", ".5"),
+            ("increasing", "decreasing"),
+            ("imported", "exported"),
+            ("Tuesday", "Thursday"),
+            ("east", "west"),
+            ("millions", "billions"),
+        ],
     )
     def test_no_doubt_or_likeness_of_sound_changes_the_meaning(self, write, written, said):
         line, options = "The council says that it is {} this year.", {"confidence": 0.3} if write is followed else {}
         assert write(line.format(written), line.format(said), "en", **options) == line.format(said)
+
+    @pytest.mark.parametrize(
+        ("written", "said"),
+        [
+            *((same, same) for same in ("-10", ".5", "info@radio.ca", "#storm", "the players' turn")),
+            ("\u221210", "-10"),
+            ("3\u20132", "3-2"),
+            ("over (SOT 0:35) (ROLL THE TAPE NOW)", "over"),
+            ("Jacaille (ja-KAI)", "Jacaille"),
+        ],
+    )
+    def test_signs_are_kept_and_directions_are_not(self, write, written, said):
+        line = "The council says that it is {} this year."
+        assert write(line.format(written), line.format(said), "en") == line.format(said)
 
     def test_passages_may_be_skipped_added_and_moved(self, write):
         heard = (
@@ -109,11 +138,23 @@ def test_like_letters_do_not_overrule_a_sure_word_on_air(written, said):
     assert followed(line.format(written), line.format(said)) == line.format(said)
 
 
+def test_a_doubtful_number_in_words_does_not_take_the_scripts_next_word():
+    heard = "Il est arrivé à dix-huit heures ce soir."
+    assert followed("Il est arrivé à 18 h ce soir.", heard, confidence=0.5) == heard
+
+
 def test_a_recording_keeps_a_word_that_the_sound_does_not_allow():
     script, heard = "The price of the wheat fell again.", "The price of the meat fell again."
     assert [read(script, heard, "en", gain) for gain in (0, IMPOSSIBLE)] == [script, heard]
     script, heard = "The talks will resume in Iran tomorrow.", "The talks will resume in Iraq tomorrow."
     assert read(script, heard, "en", IMPOSSIBLE) == heard
+
+
+@pytest.mark.parametrize(("confidence", "kept"), [(0.95, "train"), (0.6, "grain")])
+def test_a_sure_word_needs_more_from_the_sound_to_give_way(confidence, kept):
+    heard = [replace(word, confidence=confidence) for word in spoken("The price of the train fell.", language="en")]
+    written = Reading(Script("The price of the grain fell.")).written(heard, lambda *_: -3 * DECADE)
+    assert text_of(written) == f"The price of the {kept} fell."
 
 
 def test_a_recording_takes_numbers_and_missed_words_from_the_script():
@@ -183,7 +224,7 @@ def timed(sentences, word_s):
 
 def test_keywords_rank_the_sentences():
     ranks = [importance(each, keywords_of(" ".join(BULLETIN), "en")) for each in BULLETIN]
-    assert (ranks.index(max(ranks)), ranks[-1]) == (0, 0)
+    assert min(ranks[0], ranks[2]) > max(ranks[1], *ranks[3:]) > ranks[-1] == 0
 
 
 def test_slow_speech_is_left_as_it_is():
@@ -209,3 +250,19 @@ def test_a_kept_sentence_keeps_its_negations_numbers_and_names_and_is_readable(t
             assert own[-1].text.endswith(".")
             assert own[0].start <= sentences[at][1].start + LATEST_S + 1e-9
             assert all(word in text_of(own) for word in ("not", "twelve", "Tremblay") if word in text)
+
+
+@given(st.lists(st.tuples(st.sampled_from(BULLETIN), st.booleans()), min_size=1, max_size=20), st.floats(0.15, 0.3))
+def test_shortening_never_gives_one_speakers_words_to_another(turns, word_s):
+    sentences = timed([text for text, _ in turns], word_s)
+    for sentence, (_, is_new) in zip(sentences, turns, strict=True):
+        sentence[0] = replace(sentence[0], opens_row=is_new)
+    speakers = accumulate(int(is_new) for _, is_new in turns)
+    kept = [(speaker, words) for speaker, words in zip(speakers, shortened_each(sentences, 120), strict=True) if words]
+    for (before, _), (speaker, words) in pairwise([(0, []), *kept]):
+        assert [word.opens_row for word in words] == [speaker != before, *[False] * (len(words) - 1)]
+
+
+def test_no_clause_is_lost_to_make_room_for_a_sentence_that_is_then_left_out():
+    sentences = timed([BULLETIN[0], "It was a lovely day."], 0.05)
+    assert list(map(text_of, shortened_each(sentences, 60))) == [BULLETIN[0], ""]

@@ -199,9 +199,12 @@ def test_an_hour_is_an_hour_at_every_rate_and_start(convert):
     assert by_ttconv(convert(pal, "ntsc.stl", out_rate=RATES["29.97df"]))[0][0] == pytest.approx(39_600, abs=0.05)
 
 
-def test_a_likely_start_is_pointed_out(convert, capsys):
-    convert(convert(one("01:00:05,000", "01:00:07,000"), "a.scc"), "a.srt")
-    assert "The first caption is at 01:00:05.001. If the programme starts near" in capsys.readouterr().err
+def test_a_tape_that_may_start_at_an_hour_is_not_guessed(convert):
+    tape = convert(one("01:00:05,000", "01:00:07,000"), "a.scc")
+    with pytest.raises(BoxError, match="Give --in-start 01:00:00:00, or 00:00:00:00"):
+        convert(tape, "a.srt")
+    starts = [by_ttconv(convert(tape, "a.srt", in_start=(hour, 0, 0, 0)))[0][0] for hour in (1, 0)]
+    assert starts == pytest.approx([5, 3605], abs=0.02)
 
 
 def test_roll_up_goes_between_scc_and_mcc_byte_for_byte(convert, tmp_path):

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import subprocess
 
 import numpy as np
 import pytest
@@ -14,8 +15,9 @@ from firmware.errors import BoxError
 from firmware.highlights.keywords import Heard, mentions, of_topic
 from firmware.highlights.markers import Marker, clips_of, markers_in
 from firmware.highlights.power import Power
+from firmware.repeats.media import time_code_of
 from firmware.settings import Settings
-from firmware.transcripts.timecode import DROP_FRAME
+from firmware.transcripts.timecode import DROP_FRAME, RATES
 from firmware.words.dictionary import opened
 from tests.caption_readers import by_ffmpeg
 from tests.helpers import captionbox, write_wav
@@ -102,12 +104,29 @@ def find(tmp_path):
     (tmp_path / "words.jsonl").write_text("".join(json.dumps(word._asdict()) + "\n" for word in words))
 
     def find(*names, topic="hockey"):
-        cutting, settings = Cutting(None, 12, 8, DROP_FRAME, 107_892), Settings(lang="fr", topic=topic)
+        cutting, settings = Cutting(None, 12, 8, DROP_FRAME, (1, 0, 0, 0)), Settings(lang="fr", topic=topic)
         outs = [tmp_path / name for name in names]
         find_highlights(tmp_path / "match.wav", outs, None, tmp_path / "words.jsonl", cutting, settings)
         return outs
 
     return find
+
+
+@pytest.mark.parametrize(
+    ("name", "picture", "rate", "start"),
+    [
+        ("a.mov", "-r 25 -timecode 10:00:00:00", "25", (10, 0, 0, 0)),
+        ("a.mp4", "-r 30000/1001 -timecode 01:00:00:00", "29.97ndf", (1, 0, 0, 0)),
+        ("a.mkv", "-r 30000/1001 -timecode 01:02:03;04", "29.97df", (1, 2, 3, 4)),
+        ("a.ts", "-r 60000/1001", "59.94df", (0, 0, 0, 0)),
+        ("a.mp4", "-r 15", None, (0, 0, 0, 0)),
+        ("a.flac", "-frames:v 1 -c:v png -disposition:v attached_pic", "29.97df", (0, 0, 0, 0)),
+    ],
+)
+def test_an_edit_list_counts_as_the_recording_does(tmp_path, name, picture, rate, start):
+    sources = "-v error -f lavfi -i sine=d=0.5 -f lavfi -i color=s=32x32:d=0.5"
+    subprocess.run(["ffmpeg", *sources.split(), *picture.split(), tmp_path / name], check=True)
+    assert time_code_of(tmp_path / name) == (RATES.get(rate), start)
 
 
 def test_the_files(find, capsys):

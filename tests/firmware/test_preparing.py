@@ -5,6 +5,8 @@ import zipfile
 
 import docx
 import pytest
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -16,7 +18,7 @@ from firmware.captions.settings import CaptionSettings
 from firmware.errors import BoxError
 from firmware.transcripts import output
 from firmware.words import starter
-from firmware.words.documents import text_of
+from firmware.words.documents import text_of, text_with_margins
 from firmware.words.fields import phrase
 from firmware.words.library import Library
 from firmware.words.names import BUILT_IN
@@ -73,6 +75,37 @@ def test_a_damaged_document_gives_text_or_a_clear_error(tmp_path_factory, suffix
         assert text_of(path).strip()
     except BoxError as error:
         assert str(path) in str(error)  # noqa: PT017
+
+
+def test_a_word_file_gives_moved_and_boxed_text_once_and_its_margins_only_when_asked(tmp_path):
+    def run(text):
+        return f"<w:r><w:t>{text}</w:t></w:r>"
+
+    box = f"<w:txbxContent><w:p>{run('boîte')}</w:p></w:txbxContent>"
+    paragraph = parse_xml(
+        f'<w:p {nsdecls("w")} xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006">'
+        f"<w:moveFrom>{run('déplacé')}</w:moveFrom><w:moveTo>{run('déplacé')}</w:moveTo><w:r><mc:AlternateContent>"
+        f"<mc:Choice>{box}</mc:Choice><mc:Fallback>{box}</mc:Fallback></mc:AlternateContent></w:r></w:p>"
+    )
+    document = docx.Document()
+    document.element.body.insert(0, paragraph)
+    document.sections[0].header.add_paragraph("Slafkovsky")
+    document.sections[0].footer.add_paragraph("Xhekaj")
+    document.save(path := tmp_path / "a.docx")
+    assert text_of(path).split() == ["déplacé", "boîte"]
+    assert sorted(text_with_margins(path).split()) == ["Slafkovsky", "Xhekaj", "boîte", "déplacé"]
+    assert captionbox("prepare", path, "--topic=world", "--lang=fr").stdout.split() == ["Slafkovsky", "Xhekaj"]
+
+
+def test_a_pdf_keeps_its_signs_and_the_hyphens_that_belong_to_its_words(tmp_path):
+    lines = ["Le gouver-", "nement aura peut-", "être dix-", "sept km² ½ à Saint-", "Jean"]
+    (tmp_path / "a.pdf").write_bytes(pdf(") Tj 0 -12 Td (".join(lines)))
+    assert text_of(tmp_path / "a.pdf") == "Le gouvernement aura peut-être dix-sept km² ½ à Saint-Jean"
+
+
+def test_text_that_windows_saved_as_unicode_is_read(tmp_path):
+    (tmp_path / "a.txt").write_text(SCRIPT, "utf-16")
+    assert text_of(tmp_path / "a.txt") == SCRIPT
 
 
 def test_a_scan_and_a_document_that_unpacks_hugely_are_refused(tmp_path):

@@ -4,12 +4,14 @@ import json
 import threading
 import time
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from decoder_core.programme.listener import Cue
 from firmware.commands.align import align_file
+from firmware.commands.caption import caption_file
 from firmware.control.socket import ControlServer
 from firmware.errors import BoxError
 from firmware.on_air.script_loader import ScriptLoader
@@ -17,10 +19,11 @@ from firmware.repeats import jobs, off_air
 from firmware.repeats.progress import Progress
 from firmware.repeats.steps import Cues
 from firmware.settings import Settings
+from firmware.store.home import REPEATS
 from tests.helpers import captionbox, only_line, spoken, wait_until, write_wav
 from tests.rig.box import Client, RunningBox
 from tests.scoring import score
-from tests.speech import join, load, prompts
+from tests.speech import join, join_clips, load, prompts
 
 SAID = [prompts("fr")[name] for name in ("agent-pass", "conf-onlyperson", "conf-getpin")]
 SCRIPT = "Composez votre Mot-de-Passe; suivi du dièse!"
@@ -51,6 +54,15 @@ def test_best_captions_all_that_a_cut_off_recording_holds(speech, recording, tmp
     assert "00:00:00;" in (tmp_path / "a.scc").read_text()
 
 
+def test_best_marks_each_change_of_two_voices(tmp_path, model_folder):
+    woman = [load(prompts("en")[name].path) for name in ("conf-onlyperson", "conf-getpin")]
+    man = load(next(Path("/usr/share/pocketsphinx/test/data/librivox").glob("*0880.wav")))
+    talk = join_clips("en", [woman[0], man, woman[1]], [""] * 3)
+    flags = "--lang=en", "--best", "--threads=1", "--source=programme"
+    lines = captionbox("caption", write_wav(tmp_path / "a.wav", talk.samples), *flags).stdout.splitlines()
+    assert [line.split()[:2] for line in lines] == [["You", "are"], [">>", "He"], [">>", "Please"]]
+
+
 def test_align_times_the_script_and_captions_what_it_lacks(speech, recording, tmp_path):
     (script := tmp_path / "s.txt").write_text(f"Ce passage a été coupé au montage.\n{SCRIPT}\n{SAID[2].text}")
     result = captionbox("align", recording, script, "--lang=fr", "--threads=1", f"--out={tmp_path}/a.jsonl")
@@ -74,15 +86,17 @@ def test_a_bad_script_is_refused_before_any_work(tmp_path, name, content, fault)
         align_file(tmp_path / "absent.wav", tmp_path / name, [], Settings(lang="fr"), Progress(prints_text=True))
 
 
-def test_a_script_is_not_written_over(tmp_path):
+def test_a_script_or_a_word_list_is_not_written_over(tmp_path):
     (script := tmp_path / "s.txt").write_text(SCRIPT)
-    with pytest.raises(BoxError, match="would replace the script"):
+    with pytest.raises(BoxError, match="would be lost"):
         align_file(tmp_path / "a.wav", script, [script], Settings(lang="fr"), Progress(prints_text=False))
+    with pytest.raises(BoxError, match="would be lost"):
+        caption_file(tmp_path / "a.wav", [script], Settings(lang="fr", words=script), Progress(prints_text=False))
 
 
 def test_the_first_passs_cues_find_their_place_among_the_last_passs_words():
-    cues = Cues(lambda: [Cue("applause", 0.4), Cue("speaker", 1.15), Cue("music", 9)])
-    steps = cues.steps(cues.with_speakers(spoken("Merci à tous. Bonsoir Marie.")))
+    cues = Cues(lambda: [Cue("applause", 0.4), Cue("speaker", 1.15), Cue("music", 9)], marks_speakers=True)
+    steps = cues.steps(cues.with_speakers(spoken("Merci à tous. Bonsoir Marie."), {}))
     order = [name for words, due, *_ in steps for name in [*(cue.kind for cue in due), *(word.text for word in words)]]
     assert order == ["Merci", "à", "tous.", "applause", "speaker", "Bonsoir", "Marie.", "music"]
 
@@ -124,6 +138,14 @@ def test_a_job_that_was_cut_off_says_so_and_keeps_no_recording(home):
     assert not job.recording(folder).parent.exists()
     jobs.forget_event(home, 7)
     assert list(jobs.jobs(home)) == []
+
+
+def test_a_later_releases_job_is_not_taken_for_a_broken_upload(home):
+    (later := home / REPEATS / "1").mkdir(parents=True)
+    (later / jobs.STATE).write_text('{"version": 2}')
+    (broken := home / REPEATS / "2").mkdir()
+    jobs.new_folder(home)
+    assert (later.exists(), broken.exists()) == (True, False)
 
 
 def test_the_console_follows_a_script_on_air_and_captions_a_recording_after(recording):

@@ -13,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from firmware.captions.items import Caption, Edit
+from firmware.commands.log import export_log
 from firmware.errors import BoxError
 from firmware.report.accuracy import MOST_WORDS, compared
 from firmware.report.markup import Wording
@@ -154,6 +155,20 @@ def test_delays_agree_with_numpy(tmp_path_factory, delays):
         ("two point five percent, twenty, one", "2.5% 20 1", "en", (4, 0, 0, 0)),
         (f"{'A' * 900} OUI", f"{'A' * 900} oui", "fr", (2, 0, 0, 0)),
         ("Un mot.", "", "fr", (2, 0, 2, 0)),
+        (
+            "MARIE\u00a0: Oui (rires).\n00:01:02 M. Roy : Non.\n[00:12] Luc: Si.\nLuc: Bon.\nAttention : il neige.",
+            ">> Oui. >> Non. >> Si. Bon. Attention, il neige.",
+            "fr",
+            (7, 0, 0, 0),
+        ),
+        (
+            "moins dix, le premier mai, 2e fois, 3 km",
+            "-10, le 1er mai, deuxième fois, trois kilomètres",
+            "fr",
+            (9, 0, 0, 0),
+        ),
+        ("Il fait -10.", "Il fait 10.", "fr", (4, 0, 1, 0)),
+        ("ten per cent of $5 million, 3rd", "10% of five million dollars, third", "en", (7, 0, 0, 0)),
     ],
 )
 def test_only_a_different_word_is_an_error(said, captioned, language, counts):
@@ -207,3 +222,13 @@ def test_the_command_writes_a_worksheet_and_gives_no_ner_score_of_its_own(home, 
     assert rows[0].xpath(".//@data-weight") == ["0.25", "0.5", "0.25", "0.5", "0.75"]
     assert (document.get_element_by_id("score").text, len(document.xpath("//script"))) == (None, 1)
     assert "End it with one of .html" in only_line(captionbox("report", *span, "--out", tmp_path / "a.pdf"))
+
+
+def test_an_empty_span_of_the_log_says_what_came_before(home, capsys):
+    with MadeLog(home) as log:
+        log.event(0, "Off air, by the schedule.")
+    export_log("2026-04-01", None, "America/Montreal", None)
+    assert capsys.readouterr() == (
+        "",
+        "Nothing was logged then. The last event before it: 2026-03-02 18:00:00   * Off air, by the schedule.\n",
+    )

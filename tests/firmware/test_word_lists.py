@@ -80,7 +80,6 @@ def test_a_spreadsheet_is_the_same_however_it_was_saved(tmp_path, content):
         ("Roy\x01", "damaged characters"),
         ("one two three four five six seven eight nine", "too long"),
         ("Lévis".encode("cp1252"), "not text in UTF-8"),
-        ("Roy".encode("utf-16-le"), "not text in UTF-8"),
         (b"PK\x03\x04", "Save it as 'CSV UTF-8'"),
         pytest.param("Roy\n" * (MOST_ENTRIES + 1), "over 50,000 entries", id="many"),
         pytest.param("a" * 10_000_001, "over 10 MB", id="large"),
