@@ -20,8 +20,8 @@ from firmware.repeats.media import readable
 from firmware.repeats.off_air import yielding_to_the_air
 from firmware.repeats.progress import Progress
 from firmware.repeats.steps import Cues, Step
-from firmware.settings import Settings
-from firmware.store.home import home
+from firmware.settings import Settings, load_settings
+from firmware.store.home import SETTINGS, home
 from firmware.transcripts import output
 from firmware.transcripts.text import plain_text
 from firmware.words.library import empty_topic
@@ -57,6 +57,7 @@ def transcribe(
     """A fault in the recording or in one destination is raised last, after all else has been written."""
     for destination in destinations:
         output.check_destination(destination, source=settings.words)
+    settings = _in_house_style(settings)
     audio, faults = AudioFile(recording, settings.audio_channel), list[BoxError]()
     with yielding_to_the_air(home(), progress.wait):
         recogniser = load()
@@ -76,6 +77,14 @@ def transcribe(
             faults.insert(0, fault)
     if faults := [*faults, *map(BoxError, filter(None, [recogniser.fault]))]:
         raise BoxError(" ".join(map(str, faults)))
+
+
+def _in_house_style(settings: Settings) -> Settings:
+    """The box's own, unless the settings give another. The rest of its file is about its microphone and its air."""
+    if not (own := home() / SETTINGS).exists():
+        return settings
+    of_box, unset = load_settings(own, lang=settings.lang), {"style", "captions"} - settings.model_fields_set
+    return settings.model_copy(update={name: getattr(of_box, name) for name in unset})
 
 
 def _live_steps(recogniser: BoxRecogniser, blocks: Iterable[Floats]) -> Iterator[Step]:

@@ -103,7 +103,7 @@ def compared(verbatim: str, captions: str, language: Language) -> Accuracy:
 
 
 def _written(text: str) -> list[Written]:
-    text = re.sub(r"(?<=\d)[ \u202f](?=\d{3}\b)", "\u00a0", tidy(text))
+    text = re.sub(r"(?<=\d) (?=\d{3}\b)", "\u00a0", re.sub("[\u00a0\u202f]", " ", tidy(text)))
     words, at = list[Written](), 0
     for start, end in [*_unspoken(text), (len(text), len(text))]:
         words += map(Written, re.findall(r"(?:\S|\u00a0)+", text[at:start]))

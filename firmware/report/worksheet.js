@@ -1,5 +1,6 @@
 // Adds up what the grader types. Until then there is no score.
 document.addEventListener("input", () => {
+  window.onbeforeunload = (leaving) => leaving.preventDefault(); // the grades are nowhere but on this page
   const graded = [...document.querySelectorAll("[data-weight]")].filter((box) => box.value !== "");
   const deductions = graded.reduce((sum, box) => sum + Math.max(box.value, 0) * box.dataset.weight, 0);
   const words = Number(document.getElementById("words").value);

@@ -117,7 +117,9 @@ def _within_a_row(timed: Timed, limits: Limits) -> list[Timed]:
     text, parts = text_of(timed.word), list[str]()
     while text:
         room = limits.columns - 1
-        cut = len(text) if len(text) <= room else max(text.rfind(mark, 1, room) for mark in "-/ ") + 1 or room
+        cut = (
+            len(text) if len(text) <= room else max(text.rfind(mark, 1, room) for mark in "-/ \u00a0\u202f") + 1 or room
+        )
         parts, text = [*parts, text[:cut].strip()], text[cut:].strip()
     step_s, style = (timed.end - timed.start) / len(parts), timed.word[0].style
     return [

@@ -207,6 +207,12 @@ def test_a_tape_that_may_start_at_an_hour_is_not_guessed(convert):
     assert starts == pytest.approx([5, 3605], abs=0.02)
 
 
+def test_a_row_of_unbreakable_spaces_is_still_broken_between_words(convert):
+    text = "Le premier ministre annonce aujourd'hui la fermeture définitive du pont"
+    source = one("00:00:05,000", "00:00:12,000", text.replace(" ", "\u00a0"))
+    assert " ".join(cue.text for cue in read_track(convert(source, "a.scc")).cues).split() == text.split()
+
+
 def test_roll_up_goes_between_scc_and_mcc_byte_for_byte(convert, tmp_path):
     output.write(live := tmp_path / "live.scc", spoken("Élise a vu " * 12 + "ça."), CaptionSettings())
     assert convert(convert(live, "a.mcc"), "back.scc").read_text() == live.read_text()

@@ -19,7 +19,7 @@ from firmware.repeats import jobs, off_air
 from firmware.repeats.progress import Progress
 from firmware.repeats.steps import Cues
 from firmware.settings import Settings
-from firmware.store.home import REPEATS
+from firmware.store.home import REPEATS, SETTINGS, made_home
 from tests.helpers import captionbox, only_line, spoken, wait_until, write_wav
 from tests.rig.box import Client, RunningBox
 from tests.scoring import score
@@ -54,13 +54,14 @@ def test_best_captions_all_that_a_cut_off_recording_holds(speech, recording, tmp
     assert "00:00:00;" in (tmp_path / "a.scc").read_text()
 
 
-def test_best_marks_each_change_of_two_voices(tmp_path, model_folder):
+def test_best_marks_each_change_of_two_voices_in_the_boxs_house_style(home, tmp_path, model_folder):
+    (made_home(home) / SETTINGS).write_text('audio_channel = 2\n[style]\nspeaker_mark = "-"')
     woman = [load(prompts("en")[name].path) for name in ("conf-onlyperson", "conf-getpin")]
     man = load(next(Path("/usr/share/pocketsphinx/test/data/librivox").glob("*0880.wav")))
     talk = join_clips("en", [woman[0], man, woman[1]], [""] * 3)
     flags = "--lang=en", "--best", "--threads=1", "--source=programme"
     lines = captionbox("caption", write_wav(tmp_path / "a.wav", talk.samples), *flags).stdout.splitlines()
-    assert [line.split()[:2] for line in lines] == [["You", "are"], [">>", "He"], [">>", "Please"]]
+    assert [line.split()[:2] for line in lines] == [["You", "are"], ["-", "He"], ["-", "Please"]]
 
 
 def test_align_times_the_script_and_captions_what_it_lacks(speech, recording, tmp_path):

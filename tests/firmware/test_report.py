@@ -167,7 +167,7 @@ def test_delays_agree_with_numpy(tmp_path_factory, delays):
             "fr",
             (9, 0, 0, 0),
         ),
-        ("Il fait -10.", "Il fait 10.", "fr", (4, 0, 1, 0)),
+        ("Il fait\u00a0-10.", "Il fait 10.", "fr", (4, 0, 1, 0)),
         ("ten per cent of $5 million, 3rd", "10% of five million dollars, third", "en", (7, 0, 0, 0)),
     ],
 )
