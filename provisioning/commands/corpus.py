@@ -34,11 +34,11 @@ def corpus(
     from provisioning.corpus.building import Building, Choices
     from provisioning.corpus.programmes import programmes
     from provisioning.corpus.summary import write_summary
-    from provisioning.night.context import started_workers
+    from provisioning.pool import started_pool
 
     language = one_language(lang)
     paired, alone = programmes(sources, language, out / folder.PROGRAMMES)
-    with folder.claimed(out), started_workers(dask) as workers:
+    with folder.claimed(out), started_pool(dask) as workers:
         for path in alone:
             print(f"{path} has no caption file of the same name, and is left out.", file=sys.stderr)
         if not dask:

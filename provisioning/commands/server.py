@@ -57,16 +57,16 @@ def nightly(
 ) -> None:
     """Run one night, or go on with one that was cut off. The exit status is 1 if a source or a step failed."""
     fleet, faults = opened_fleet(may_be_new=True), 0
-    from provisioning.night.context import started_workers
     from provisioning.night.nightly import run_night
     from provisioning.night.summary import lines_of
+    from provisioning.pool import started_pool
 
     known = {each.name.lower() for each in fleet.organisations()}
     if unknown := [each.organisation for each in fleet.settings.sources if each.organisation.lower() not in known]:
         faults += 1
         print(f"A source names the organisation '{unknown[0]}', and there is none.")
     try:
-        with fleet.alone(), started_workers(dask or fleet.settings.dask) as workers:
+        with fleet.alone(), started_pool(dask or fleet.settings.dask) as workers:
             for organisation in fleet.organisations():
                 for step, report in run_night(fleet, organisation, day.date() if day else date.today(), workers):
                     for line, is_fault in lines_of(step, report):

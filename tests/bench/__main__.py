@@ -76,6 +76,7 @@ PARTS = {
     "following": scripts.report_following,
     "summaries": scripts.report_summaries,
     "corpus": corpus.report_yield,
+    "corpus-training": corpus.report_training,
     "conditions": corpus.report_conditions,
     "ltc": corpus.report_time_code,
     "console": console.report,

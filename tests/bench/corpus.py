@@ -1,6 +1,7 @@
 """`captionbox-fleet corpus`: what it keeps of loosely captioned speech, its labels, and training on it."""
 
 import json
+import subprocess
 import sys
 import tempfile
 from collections import Counter
@@ -12,18 +13,24 @@ import numpy as np
 import soxr
 from rapidfuzz.distance import Levenshtein
 
+from decoder_core.adapter.adapter import Adapter
+from decoder_core.model.model import Model, prepare
+from decoder_core.voices.profile import ANYONE
+from decoder_core.voices.trial import Hearing
 from firmware.transcripts.sense import ends_sentence
 from provisioning.corpus import conditions, ltc
+from tests.bench.accuracy import paired_interval, pooled_percent
 from tests.bench.aligner import word_spans
 from tests.bench.process import measure
 from tests.bench.report import table, target
 from tests.bench.streams import MANY_VOICES, degraded, sources
 from tests.captioned import LTC_RATE, captioned, ltc_read, ltc_written
 from tests.helpers import write_wav
-from tests.scoring import plain_words
-from tests.speech import RATE
+from tests.scoring import plain_words, score
+from tests.speech import RATE, SHARED, Sentence, join
 
 FLEET = [sys.executable, "-m", "provisioning"]
+STEPS = 60
 LONGEST_SENTENCE = 40  # words, for a text with no full stops
 
 
@@ -101,6 +108,42 @@ def report_yield(_options):
         20,
     )
     target("Wrong words in a corpus, %", figures["All"][1], 2)
+
+
+def report_training(_options):
+    """Learners of English, from the train split, with their prompts for captions."""
+    listed = map(json.loads, (SHARED / "speech/many_voices/manifest.jsonl").read_text().splitlines())
+    own = [
+        Sentence(SHARED / "speech/many_voices" / row["audio"], f"{row['text']}.")
+        for row in listed
+        if row["source"] == "speechocean"
+    ]
+    stream, tests = join("en", own), {name: each for name, each in sources().items() if each.language == "en"}
+    model, rows = Model(prepare()), []
+
+    def scores(adapter):
+        heard = (Hearing(model, adapter, "en", ANYONE, "normal").text(each.samples) for each in tests.values())
+        return [score(each.texts, text, "en") for each, text in zip(tests.values(), heard, strict=True)]
+
+    with tempfile.TemporaryDirectory() as scratch:
+        folder, before = Path(scratch), scores(Adapter.load())
+        write_wav(folder / "a.wav", stream.samples).with_suffix(".srt").write_text(
+            captioned(stream.texts, stream.spans, "en").srt
+        )
+        kept = measure(*FLEET, "corpus", folder, "--lang=en", "--out", folder / "out").output.splitlines()[0]
+        rows.append(["Shipped", *(f"{each.percent:.1f}" for each in before), f"{pooled_percent(before):.1f}"])
+        for name, flags in (("Likelihood", []), ("`--min-word-errors`", ["--min-word-errors"])):
+            out = folder / f"{len(rows)}.npz"
+            command = [*FLEET, "train", "--corpus", folder / "out", f"--steps={STEPS}", "--out", out, *flags]
+            result = subprocess.run(command, capture_output=True, text=True)
+            print(f"\n{name}: {result.stdout}")
+            if not out.exists():
+                rows.append([name, *[""] * len(tests), result.stderr.splitlines()[-1]])
+                continue
+            after = scores(Adapter.load(out))
+            pooled = f"{pooled_percent(after):.1f} ({paired_interval(after, before)})"
+            rows.append([name, *(f"{each.percent:.1f}" for each in after), pooled])
+    table(f"Word errors after {STEPS} steps on a corpus ({kept.lstrip('# ')}), %", ["Adapter", *tests, "Pooled"], rows)
 
 
 def report_conditions(_options):
