@@ -190,8 +190,8 @@ def test_accuracy_is_what_the_benchmarks_scorer_leaves(said, captioned):
     *[st.lists(st.text("a1 .,[]>:$\n", max_size=5) | st.sampled_from(["cent", "et", "un", "ROY:"])).map(" ".join)] * 2
 )
 def test_the_worksheet_holds_all_of_both_texts_in_order(said, captioned):
-    passages = compared(f"Oui {said}", captioned, "fr").passages
-    for side, text in (("said", f"Oui {said}"), ("captioned", captioned)):
+    passages = compared(f"oui {said}", captioned, "fr").passages
+    for side, text in (("said", f"oui {said}"), ("captioned", captioned)):
         kept = "".join(word.text for passage in passages for word in getattr(passage, side))
         assert "".join(kept.split()) == "".join(text.split())
 

@@ -1,5 +1,6 @@
 """Word lists as people save them, and the dictionary that keeps them."""
 
+import csv
 import sqlite3
 from datetime import date
 
@@ -127,7 +128,7 @@ entries = st.builds(
 def test_what_is_exported_is_imported_whole_and_runs_no_formula(listed):
     lines = list(spreadsheet(listed))
     assert parse_list("".join(lines).removeprefix("\ufeff"), "x") == listed
-    assert not any(line.lstrip('"').startswith(tuple("=+-@")) for line in lines)
+    assert not any(cell.startswith(tuple("=+-@")) for row in csv.reader(lines) for cell in row)
     kept = [entry.written for entry in listed if entry.status != "rejected"]
     assert [entry.written for entry in parse_list("".join(plain_lines(listed)), "x")] == kept
 
