@@ -7,7 +7,7 @@ TEST_PACKAGES := $(DEMO_PACKAGES) asterisk-core-sounds-fr asterisk-core-sounds-e
 	ffmpeg libzvbi0 libltc11 time faketime snmptrapd libasound2-plugins pulseaudio pulseaudio-utils \
 	gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-bad \
 	postgresql circuslinux-data frozen-bubble-data \
-	mtools grub-common systemd gpg debian-archive-keyring bluez dbus-daemon python3-dbusmock
+	mtools grub-common systemd rauc squashfs-tools gpg debian-archive-keyring bluez dbus-daemon python3-dbusmock
 IMAGE_PACKAGES := mmdebstrap genimage rauc squashfs-tools mtools dosfstools gpg debian-archive-keyring qemu-user-static binfmt-support
 QEMU_PACKAGES := qemu-system-x86 ovmf qemu-system-arm qemu-efi-aarch64 ipxe-qemu systemd-container fdisk netcat-openbsd
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
