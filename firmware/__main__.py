@@ -9,8 +9,10 @@ def main() -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        from firmware.commands.app import app
+        from firmware.commands.app import app_for
         from firmware.commands.errors import run_command
+
+        app = app_for(sys.argv[1:])
     except KeyboardInterrupt:
         return 130
     return run_command(app, "captionbox")

@@ -1,16 +1,19 @@
 """`captionbox status`, `do` and `release`: commands about a box that runs, or ran, in another process."""
 
 import json
+from typing import Annotated
 
-from firmware.control import actions
+import typer
+
+from firmware.commands.flags import Json
 from firmware.control.socket import ask, is_running
 from firmware.errors import BoxError
-from firmware.outputs.release import release
 from firmware.store.home import TAKEN, home
 from firmware.supervision.alarms import Change
 
 
-def show_status(as_json: bool) -> int:
+def status(as_json: Json = False) -> None:
+    """Say how the running box is. The exit status is 1 if an alarm stands."""
     status = ask(home())
     alarms = [Change(kind, message, raised=True) for kind, message in status["alarms"].items()]
     if as_json:
@@ -26,7 +29,7 @@ def show_status(as_json: bool) -> int:
             )
         for alarm in alarms:
             print(alarm)
-    return int(not all(alarm.is_warning for alarm in alarms))
+    raise typer.Exit(int(not all(alarm.is_warning for alarm in alarms)))
 
 
 def _plain(value: object) -> str:
@@ -37,24 +40,23 @@ def _plain(value: object) -> str:
     return "none" if value in (None, []) else ", ".join(value) if isinstance(value, list) else str(value)
 
 
-def give_order(action: str) -> None:
-    try:
-        checked = actions.check(action)
-    except ValueError as error:
-        raise BoxError(f"Cannot do that: {error}.") from error
-    status = ask(home(), checked)
-    if checked == "on-air" and not status["on_air"]:
+def do(
+    action: Annotated[str, typer.Argument(help="on-air, off-air, mute, clear, text:..., or any gamepad action.")],
+) -> None:
+    """Give the running box an order."""
+    if ask(home(), action)["by"] == "break" and action == "on-air":
         print("The box goes on air when its break contact opens.")
 
 
-def release_left_taken() -> None:
+def release() -> None:
+    """Clear and release any inserter that a dead box left taken."""
     if is_running(home()):
         raise BoxError("The box is running. Run 'captionbox do off-air' instead.")
-    notes = home() / TAKEN
-    try:
-        outcomes = release([json.loads(note.read_bytes()) for note in notes.glob("*.json")], notes)
-    except ValueError as error:
-        raise BoxError(f"A note in {notes} is damaged. Delete it, and release that inserter by hand.") from error
+    if not (notes := sorted((home() / TAKEN).glob("*.json"))):
+        return  # as after most stops, when the next start is waiting for this
+    from firmware.outputs.release import release_noted
+
+    outcomes = release_noted(notes)
     for address, fault in outcomes.items():
         if not fault:
             print(f"Released {address}.")

@@ -19,7 +19,7 @@ from firmware.errors import BoxError
 
 NAME = "control.socket"
 PATIENCE_S = 3.0
-LONGEST_REQUEST = 10_000
+LONGEST_REQUEST = 1_000_000  # more than a command line holds, so that the box itself can say what is too long
 Request = tuple[str | None, Future[dict[str, Any]]]  # an action, or None for the status alone
 
 

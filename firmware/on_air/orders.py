@@ -79,7 +79,9 @@ class Orders:
                 self._act(actions.check(action), source, seat, now_s)
                 self._box.desk.advance([], self._box.decoder.settled_s, now_s)
             return health.status(self._box)
-        except (ValueError, BoxError) as error:
+        except ValueError as error:
+            return {"refused": f"Cannot do that: {error}."}
+        except BoxError as error:
             return {"refused": str(error)}
 
     def _act(self, action: str, source: str, seat: str, now_s: float) -> None:

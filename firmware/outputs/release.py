@@ -45,8 +45,19 @@ class Visit:
         self.proof = proof
 
 
+def release_noted(notes: Sequence[Path]) -> dict[str, str | None]:
+    """A note that cannot be read holds up no other."""
+    taken, damaged = [], dict[str, str | None]()
+    for note in notes:
+        try:
+            taken.append(OutputSettings.model_validate_json(note.read_bytes()))
+        except ValueError:
+            damaged[str(note)] = f"{note} is damaged. Delete it, and release that inserter by hand."
+    return release(taken, notes[0].parent) | damaged
+
+
 def release(taken: Iterable[Any], notes: Path) -> dict[str, str | None]:
-    """`taken` are outputs' settings as JSON data. Return, for each address, why it is still taken, or None."""
+    """`taken` are outputs' settings, or their JSON data. Return, for each address, why it is still taken, or None."""
     outcomes = {}
     for visit in [Visit(OutputSettings.model_validate(settings)) for settings in taken]:
         fault = visit.wait()

@@ -4,6 +4,10 @@ import socket
 from contextlib import suppress
 
 
+def is_our_parent() -> bool:
+    return "NOTIFY_SOCKET" in os.environ
+
+
 def notify(state: str) -> None:
     """Tell systemd, if it started this process. It never waits."""
     if address := os.environ.get("NOTIFY_SOCKET"):
