@@ -20,7 +20,7 @@ def status(as_json: Json = False) -> None:
         print(json.dumps(status, ensure_ascii=False))
     else:
         for name, value in status.items():
-            if name not in ("alarms", "team", "topics"):
+            if name not in ("alarms", "team", "topics") and (value or name != "inserter"):  # None is all of them
                 print(f"{name.replace('_', ' '):16}{_plain(value)}")
         seats = {seat["id"]: seat["name"] for seat in status["team"]["seats"]}
         if len(seats) > 1:

@@ -1,6 +1,7 @@
 """The weekly schedule, in the site's time zone."""
 
 import re
+from collections.abc import Iterator
 from datetime import UTC, datetime, time, timedelta
 from typing import Annotated, Literal, NamedTuple, Self, get_args
 from zoneinfo import ZoneInfo
@@ -28,11 +29,14 @@ class Slot(BaseModel, frozen=True, extra="forbid"):
     days: list[Annotated[Day, BeforeValidator(lambda day: _SPELLINGS.get(str(day).lower(), day))]] = Field(min_length=1)
     start: Annotated[time, BeforeValidator(_clock_time)]
     end: Annotated[time, BeforeValidator(_clock_time)]  # on the next day, if it is not later than the start
+    # A feed that goes straight on to another programme is never quiet, and must get its own captions back.
+    overrun_min: float = Field(default=180, ge=0, le=1440)
 
 
 class Programme(NamedTuple):
     start_s: float  # Unix time
     end_s: float
+    latest_end_s: float
 
 
 class ScheduleSettings(BaseModel, frozen=True, extra="forbid"):
@@ -53,11 +57,19 @@ class ScheduleSettings(BaseModel, frozen=True, extra="forbid"):
 
     def programme_at(self, unix_s: float) -> Programme | None:
         """Of several, the one that started last."""
-        today, found = datetime.fromtimestamp(unix_s, self.time_zone or UTC).date(), []
-        for slot in self.slots:
-            for day in (today - timedelta(1), today):
+        return max((each for each in self._around(unix_s, 0) if each.start_s <= unix_s < each.end_s), default=None)
+
+    def next_slot(self, unix_s: float) -> str | None:
+        """In words, and in the site's time: the one under way, or the next."""
+        if not (found := min((each for each in self._around(unix_s, 7) if unix_s < each.end_s), default=None)):
+            return None
+        start, end = (datetime.fromtimestamp(each, self.time_zone) for each in (found.start_s, found.end_s))
+        return f"{start:%a %Y-%m-%d %H:%M} to {end:%a %H:%M %Z}"
+
+    def _around(self, unix_s: float, days_ahead: int) -> Iterator[Programme]:
+        today = datetime.fromtimestamp(unix_s, self.time_zone or UTC).date()
+        for day in (today + timedelta(ahead) for ahead in range(-1, days_ahead + 1)):
+            for slot in (slot for slot in self.slots if DAYS[day.weekday()] in slot.days):
                 start = datetime.combine(day, slot.start, self.time_zone).timestamp()
                 end = datetime.combine(day + timedelta(slot.end <= slot.start), slot.end, self.time_zone).timestamp()
-                if DAYS[day.weekday()] in slot.days and start <= unix_s < end:
-                    found.append(Programme(start, end))
-        return max(found, default=None)
+                yield Programme(start, end, end + 60 * slot.overrun_min)

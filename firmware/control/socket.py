@@ -36,14 +36,15 @@ def _address(home: Path) -> Iterator[str]:
 class ControlServer:
     def __init__(self, home: Path, wake: Callable[[], None]) -> None:
         """Raises BlockingIOError if another box has this home."""
-        self._wake, self._requests = wake, queue.SimpleQueue[Request]()
+        self._path, self._wake, self._requests = home / NAME, wake, queue.SimpleQueue[Request]()
         self._lock, self._server = os.open(home, os.O_RDONLY), socket.socket(socket.AF_UNIX)
         try:
             fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            (home / NAME).unlink(missing_ok=True)
+            self.follows_a_crash = self._path.exists()
+            self._path.unlink(missing_ok=True)
             with _address(home) as address:
                 self._server.bind(address)
-            (home / NAME).chmod(0o600)
+            self._path.chmod(0o600)
         except OSError:
             self.close()
             raise
@@ -54,6 +55,10 @@ class ControlServer:
         """One whose caller has given up is not carried out."""
         waiting = [self._requests.get() for _ in range(self._requests.qsize())]
         return [(action, reply) for action, reply in waiting if reply.set_running_or_notify_cancel()]
+
+    def note_orderly_stop(self) -> None:
+        with suppress(OSError):
+            self._path.unlink()
 
     def close(self) -> None:
         with suppress(OSError):

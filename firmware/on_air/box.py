@@ -12,7 +12,7 @@ from firmware.audio.address import kind_of
 from firmware.audio.headset import Headset
 from firmware.audio.sources import open_audio
 from firmware.control.gamepad import GamepadReader
-from firmware.control.socket import ControlServer
+from firmware.control.socket import ControlServer, is_running
 from firmware.errors import BoxError
 from firmware.on_air.agent_link import AgentLink
 from firmware.on_air.console_link import ConsoleLink
@@ -45,12 +45,14 @@ Ending = Literal["ended", "stopped", "restart"]
 
 def run_box(config: Path, flags: Mapping[str, Any], home: Path) -> Ending:
     """`flags` override the settings, where they are not None."""
+    if is_running(home):  # before a second model is loaded, which could starve the first of memory
+        raise _second_box(home)
     with ExitStack() as stack:
         stop = stack.enter_context(Stop())
         box = _open(stack, config, flags, home)
         stop.catch_signals()
         loop = LiveLoop(box)
-        _announce(box, home)
+        _announce(box)
         box.feed.start()
         try:
             loop.run(stop)
@@ -58,6 +60,8 @@ def run_box(config: Path, flags: Mapping[str, Any], home: Path) -> Ending:
             # A reboot sends SIGTERM, and a crash nothing: both resume. A person's Control-C does not.
             if box.feed.ended or stop.signal == signal.SIGINT:
                 loop.forget()
+        if box.control and not stop.failure:
+            box.control.note_orderly_stop()
     return "stopped" if stop.is_set() else "restart" if loop.orders.wants_restart else "ended"
 
 
@@ -73,9 +77,7 @@ def _open(stack: ExitStack, config: Path, flags: Mapping[str, Any], home: Path) 
         )
     if capture:
         stack.callback(capture.close)
-    elif (
-        kind_of(settings.audio) != "none"
-    ):  # a live box waits for its devices, but a job with an end reports a wrong port at once
+    elif kind_of(settings.audio) != "none":  # a live box waits for its devices; a job with an end does not
         for output in settings.all_outputs:
             open_device(output).close()
     panel = stack.enter_context(closing(Panel(settings.panel))) if settings.panel else None
@@ -88,10 +90,12 @@ def _open(stack: ExitStack, config: Path, flags: Mapping[str, Any], home: Path) 
     control = _open_control(stack, home, bell)
     resumed = resume.load(home / RESUME, clock.unix_at(clock.monotonic())) if control else resume.Resume()
     if resumed.air and flags.get("on_air") is not None:
-        ordered = resumed.air.model_copy(update={"wanted": settings.on_air, "reason": "settings"})
+        ordered = resumed.air.model_copy(update={"wanted": settings.on_air, "reason": "settings", "latest_end_s": None})
         resumed = resumed.model_copy(update={"air": ordered})
     keeper = stack.enter_context(closing(Keeper(home, clock)))
     keeper.start()
+    keeper.log.event("The box started.")
+    stack.callback(keeper.log.event, "The box stopped.")
     gamepad = GamepadReader(settings.gamepad.layout, bell.ring)
     headset = stack.enter_context(closing(Headset(settings.headset))) if settings.headset else None
     far_away = [stack.enter_context(closing(sender)) for sender in senders(settings.alarms, settings.name)]
@@ -108,6 +112,7 @@ def _open(stack: ExitStack, config: Path, flags: Mapping[str, Any], home: Path) 
     has_partners = control and settings.partner_address != "off"
     team.links = network = Network(home, settings.name, settings.partner_address, bell.ring) if has_partners else None
     return Parts(
+        home=home,
         bell=bell,
         clock=clock,
         feed=Feed(blocks, kind_of(settings.audio), bell.ring),
@@ -131,10 +136,16 @@ def _open(stack: ExitStack, config: Path, flags: Mapping[str, Any], home: Path) 
 def _open_control(stack: ExitStack, home: Path, bell: Bell) -> ControlServer | None:
     try:
         return stack.enter_context(closing(ControlServer(home, bell.ring)))
-    except OSError as error:
-        cause = "another box has it; set CAPTIONBOX_HOME" if isinstance(error, BlockingIOError) else error.strerror
-        log.warning("This box takes no commands and resumes nothing: it cannot use %s (%s).", home, cause)
+    except BlockingIOError as error:
+        raise _second_box(home) from error
+    except OSError as error:  # captions matter more than the disk
+        log.warning("This box takes no commands and resumes nothing: it cannot use %s (%s).", home, error.strerror)
         return None
+
+
+def _second_box(home: Path) -> BoxError:
+    """It would release the first one's inserters, or write among its words."""
+    return BoxError(f"A box is already running in {home}. Stop it, or give this one its own CAPTIONBOX_HOME.")
 
 
 def _open_console(
@@ -158,7 +169,7 @@ def _tell_nearby(keeper: Keeper, gamepad: GamepadReader, headset: Headset | None
         gamepad.pads.rumble("alarm")
 
 
-def _announce(box: Parts, home: Path) -> None:
+def _announce(box: Parts) -> None:
     desk = box.desk
     if box.panel:
         desk.follow(box.panel.contacts(box.clock.monotonic()))
@@ -167,7 +178,7 @@ def _announce(box: Parts, home: Path) -> None:
         log.warning("Ready, on air on %s.", where)
     else:
         log.warning("Ready, off air: words show here only. Add --on-air, or run 'captionbox do on-air'.")
-    if box.console and has_accounts(home):
+    if box.console and has_accounts(box.home):
         log.warning("The console is at %s", box.console.url)
     elif box.console:
         log.warning(
@@ -177,5 +188,7 @@ def _announce(box: Parts, home: Path) -> None:
         )
     if desk.muted:
         log.warning("The microphone is muted, as it was when the box stopped. Run 'captionbox do mute:off'.")
+    if box.control and box.control.follows_a_crash:
+        box.alarms.update({"restart": "The box has started again after a crash or a power cut."}, box.clock.monotonic())
     desk.advance([], 0, box.clock.monotonic())
     systemd.notify("READY=1")

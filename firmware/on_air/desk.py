@@ -1,8 +1,4 @@
-"""The box's state, and what each word and order does to it. It does no I/O, and is told the time.
-
-Speech airs if it was spoken while the box was on air, however late it is recognised. So words from before
-the start never leak, and the last sentence before the end is not lost.
-"""
+"""The box's state, and what each word and order does to it. It does no I/O, and is told the time."""
 
 import logging
 import math
@@ -27,19 +23,15 @@ from firmware.captions.settings import Position
 from firmware.control import actions
 from firmware.control.air import Air, AirState
 from firmware.errors import BoxError
+from firmware.on_air.gate import Gate
 from firmware.on_air.preview import Preview
-from firmware.on_air.timeline import REACTION_S, Timeline
+from firmware.on_air.timeline import Timeline
 from firmware.settings import Settings
 from firmware.store.resume import Resume
 from firmware.team.team import Team
 from firmware.words.names import chosen_topic, covers, topic_list
 from hw.panel.driver import Contact
 
-EARLY_START_S = 0.3  # the recogniser may time a first word this much before its sound
-REMEMBERED_SPANS = 50
-LONGEST_CLOSING_S = 5.0  # for a decoder that is behind; what it gives after that is logged as not aired
-PARTNERS_LAST_WORDS_S = 2.5
-READING_S = 1.0  # for words that air after the order to go off air
 RATE_SPAN_S = 20.0
 Choice = TypeVar("Choice")
 
@@ -67,11 +59,8 @@ class Desk:
         self._timeline = Timeline(settings.style, self.topic, LANGUAGES[self.language == "en"])
         self.script: Path | str | None = settings.script if resumed.script is None else resumed.script or None
         self.script_fault: str | None = None
-        self._preview = Preview(settings.captions)
+        self._gate, self._preview = Gate(outputs), Preview(settings.captions)
         self._lifted = self.is_on_air = False
-        self._spans: deque[tuple[float, float]] = deque(maxlen=REMEMBERED_SPANS)  # on air, in audio time
-        self._closing_since_s: float | None = None
-        self._aired_while_closing = False
         self._word_times: deque[float] = deque(maxlen=200)
         self._speech_s_at_last_word = 0.0
         self.last_word_at_s = -math.inf
@@ -174,18 +163,14 @@ class Desk:
         if position != self.position:
             self.position = position
             self._outputs.move(position)
+            self._note(f"Captions moved: {position}.")
         if words:
             self._word_times += [word.end for word in words if not word.continues]
             self._speech_s_at_last_word, self.last_word_at_s = self.meter.speech_s, now_s
         self._route(self._timeline.advance(words, settled_s, self.clock.now_s), now_s)
         given_to_s = self._timeline.given_to_s(settled_s)
         self.given_to_s = self.clock.monotonic_at(given_to_s, now_s)
-        if self._closing_since_s is not None:
-            is_done = given_to_s >= self._spans[-1][1] - REACTION_S
-            awaits_partner = not self._outputs.holds_the_air and now_s - self._closing_since_s < PARTNERS_LAST_WORDS_S
-            if (is_done and not awaits_partner) or now_s - self._closing_since_s > LONGEST_CLOSING_S:
-                self._closing_since_s = None
-                self._outputs.release(READING_S * (self._aired_while_closing or not self._outputs.holds_the_air))
+        self._gate.advance(given_to_s, now_s)
 
     def finish(self, reading_s: float, now_s: float) -> None:
         """The decoder has given all its words."""
@@ -201,41 +186,27 @@ class Desk:
         self.is_on_air, self.is_practising = not self.is_on_air, False
         self._timeline.cut(self.clock.now_s)
         if self.is_on_air:
-            self._spans.append((self.clock.now_s, math.inf))
-            self._closing_since_s = None
             self._speech_s_at_last_word, self.last_word_at_s = self.meter.speech_s, now_s
-            self._outputs.take()
+            self._gate.open(self.clock.now_s)
         else:
-            self._spans[-1] = (self._spans[-1][0], self.clock.now_s)
-            self._closing_since_s, self._aired_while_closing = now_s, False
+            self._gate.close(self.clock.now_s, now_s)
         cause = "a break" if self.air.in_break else f"the {self.air.state.reason}"
         self._note(message := f"{'On' if self.is_on_air else 'Off'} air, by {cause}.")
         if self.air.state.reason != "settings" or self.clock.now_s:
             log.warning(message)
 
     def _route(self, captions: Sequence[Caption], now_s: float) -> None:
+        if not captions:
+            return
+        timed = [replace(each, origin_s=self.clock.monotonic_at(each.origin_s, now_s)) for each in captions]
+        self.on_captions(timed)
         aired = []
-        if captions:
-            self.on_captions(
-                [replace(each, origin_s=self.clock.monotonic_at(each.origin_s, now_s)) for each in captions]
-            )
-        for caption in captions:
-            if any(_falls_within(caption, *span) for span in self._spans):
-                aired.append(replace(caption, origin_s=self.clock.monotonic_at(caption.origin_s, now_s)))
+        for caption, on_the_clock in zip(captions, timed, strict=True):
+            if self._gate.admits(caption):
+                aired.append(on_the_clock)
             else:
                 self._preview.show(caption)
-        if aired and (self.is_on_air or self._closing_since_s is not None):
-            self._aired_while_closing = True
-            self._outputs.add(aired)
-        elif aired:
-            self._outputs.drop(aired)
-
-
-def _falls_within(caption: Caption, from_s: float, to_s: float) -> bool:
-    word = caption.content
-    if isinstance(word, Word) and caption.source == "speech":
-        return from_s - EARLY_START_S <= word.start < to_s - REACTION_S * (not word.continues) and word.end > from_s
-    return from_s <= caption.origin_s <= to_s
+        self._gate.send(aired)
 
 
 def _chosen(argument: str, choices: Sequence[Choice], current: Choice) -> Choice:

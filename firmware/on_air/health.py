@@ -37,6 +37,7 @@ def faults(box: Parts, no_audio_for_s: float, now_s: float) -> dict[str, str | N
         "topic": desk.topic not in desk.settings.style.topics
         and empty_topic(desk.topic, desk.language, box.decoder.stock),
         "script": desk.script_fault,
+        "restart": None,  # it is raised as the box starts
         "clipping": desk.meter.is_clipping and not desk.muted and "The audio is clipping. Turn it down.",
         "rate": desk.is_on_air and desk.words_a_minute > fastest and f"Over {fastest} words a minute are hard to read.",
         "overrun": desk.air.overrunning and "The programme has overrun its slot. It stays on air until it is quiet.",

@@ -67,6 +67,8 @@ class LiveLoop:
         if listening:
             self._listen(now_s)
             self.orders.obey(now_s)
+        else:  # no more audio is expected, however long the decoder takes over the last
+            self._audio_at_s = now_s
         self._advance([], now_s)
         self._onlookers.each_turn(console_listens=self.orders.console_listens)
         box.decoder.wishes = self._wishes()
@@ -145,7 +147,7 @@ class LiveLoop:
             desk.follow_schedule(unix_s, now_s)
         box.alarms.update(health.faults(box, now_s - self._audio_at_s, now_s), now_s)
         self._onlookers.review()
-        if box.control:  # or another box has this home
+        if box.control:  # or it cannot use its home
             box.keeper.state = box.team.resumable(desk.state)
         if box.outputs.guardian:
             box.outputs.guardian.keep_alive()

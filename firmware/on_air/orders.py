@@ -15,7 +15,6 @@ from firmware.errors import BoxError
 from firmware.on_air import health
 from firmware.on_air.parts import Parts
 from firmware.on_air.script_loader import ScriptLoader
-from firmware.store.home import home
 from firmware.team.floor import BROWSER, OWN
 from firmware.team.team import Person
 from firmware.unit.places import ask_for
@@ -25,7 +24,7 @@ class Orders:
     def __init__(self, box: Parts) -> None:
         self._box = box
         self.follow_settings()
-        self._scripts = ScriptLoader(home())
+        self._scripts = ScriptLoader(box.home)
         self._browser_audio: defaultdict[str, list[Floats]] = defaultdict(list)
         self.wants_restart = self.console_listens = False
         self._pair_is_held = True  # so that a stuck button opens no window for pairing
@@ -50,7 +49,8 @@ class Orders:
                 except BoxError:
                     box.gamepad.pads.rumble("refused")
         for action, reply in box.control.take() if box.control else []:
-            reply.set_result(self._answer(action, "command", OWN, now_s))
+            next_slot = box.desk.settings.schedule.next_slot(box.clock.unix_at(now_s))
+            reply.set_result(self._answer(action, "command", OWN, now_s) | {"next_slot": next_slot})
         for message in box.console.take() if box.console else []:
             self._from_console(message, now_s)
         box.desk.follow_script(*self._scripts.fetch(box.desk.script))

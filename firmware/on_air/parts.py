@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from pathlib import Path
 
 from firmware.audio.capture import Capture
 from firmware.audio.headset import Headset
@@ -37,6 +38,7 @@ class Bell:
 
 @dataclass(frozen=True)
 class Parts:
+    home: Path
     bell: Bell
     clock: Clock
     feed: Feed

@@ -12,7 +12,7 @@ class Stop(threading.Event):
 
     def __enter__(self) -> Self:
         self.signal: int | None = None
-        self._failure: BaseException | None = None
+        self.failure: BaseException | None = None
         self._earlier_handlers = {number: signal.getsignal(number) for number in STOP_SIGNALS}
         self._earlier_hook, threading.excepthook = threading.excepthook, self._note_failure
         return self
@@ -21,8 +21,8 @@ class Stop(threading.Event):
         threading.excepthook = self._earlier_hook
         for number, handler in self._earlier_handlers.items():
             signal.signal(number, handler)
-        if self._failure:
-            raise self._failure
+        if self.failure:
+            raise self.failure
 
     def catch_signals(self) -> None:
         for number in STOP_SIGNALS:
@@ -33,5 +33,5 @@ class Stop(threading.Event):
         self.set()
 
     def _note_failure(self, failure: threading.ExceptHookArgs) -> None:
-        self._failure = self._failure or failure.exc_value
+        self.failure = self.failure or failure.exc_value
         self.set()

@@ -15,7 +15,8 @@ from typing import Protocol
 from firmware.captions.captioner import Captioner
 from firmware.captions.items import Caption
 from firmware.captions.settings import Position
-from firmware.outputs.devices import Device, Proof, open_device
+from firmware.outputs.device import Device, Proof
+from firmware.outputs.devices import open_device
 from firmware.outputs.settings import OutputSettings
 from hw.inserter.errors import InserterError, RefusalError
 from hw.inserter.frame_clock import frame_clock
@@ -146,7 +147,7 @@ class Link:
                 device.release()
                 self._set_taken(not isinstance(error, RefusalError))
             raise
-        if not device.answers:
+        if not (device.answers or device.is_silent):
             log.warning(
                 "The inserter on %s does not answer. Captions are sent; check its cable if none show.", self.name
             )
@@ -176,6 +177,7 @@ class Link:
             if device.is_ready():
                 self._send_frame(device, frame)
             if was_silent and not device.is_silent:
+                self._has_answered = device.answers
                 self._start_afresh(time.monotonic() - STALE_S)
             self.fault = device.trouble or clock.trouble
             self._report_proofs(device)

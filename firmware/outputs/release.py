@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from firmware.captions.items import Caption
-from firmware.outputs.devices import Proof
+from firmware.outputs.device import Proof
 from firmware.outputs.guardian import note_path
 from firmware.outputs.link import Link
 from firmware.outputs.settings import OutputSettings

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
@@ -12,6 +13,7 @@ from yarl import URL
 
 from decoder_core.adapter.adapter import Language
 from firmware.outputs.settings import StreamSettings
+from firmware.supervision.clock import EARLIEST_UNIX_S
 
 OBS_MOST_BYTES = 128
 OBS_IDENTIFY, OBS_IDENTIFIED, OBS_REQUEST, OBS_RESPONSE = 1, 2, 6, 7
@@ -62,7 +64,11 @@ class _Numbered:
 
 
 class YouTube(_Numbered):
-    _clock_error = timedelta()
+    def __init__(self, settings: StreamSettings, session: aiohttp.ClientSession) -> None:
+        super().__init__(settings, session)
+        self._clock_error = timedelta()
+        # It cannot be asked for its last number. These outrun the posts, so none from before a restart comes again.
+        self._number = max(round(2 * (time.time() - EARLIEST_UNIX_S)), 1)
 
     async def send(self, update: Update) -> None:
         if text := update.new_text.strip().replace("<", "\u2039").replace("\n", "<br>"):

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from firmware.captions.items import Caption, Edit
-from firmware.outputs.devices import Proof
+from firmware.outputs.device import Proof
 from firmware.store.database import open_for_writing
 from firmware.supervision.clock import Clock
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from firmware.errors import BoxError
 
+LARGEST_WAL_BYTES = 8_000_000
 MIGRATIONS = [
     """
     CREATE TABLE aired (
@@ -48,6 +49,7 @@ def open_for_writing(path: Path, migrations: Sequence[str] = MIGRATIONS) -> sqli
         version = version_of(connection, path, migrations)
         connection.execute("PRAGMA journal_mode = WAL")
         connection.execute("PRAGMA synchronous = FULL")  # a commit survives a pulled plug
+        connection.execute(f"PRAGMA journal_size_limit = {LARGEST_WAL_BYTES}")  # a slow reader swells it for good
         connection.execute("PRAGMA secure_delete = ON")  # what is erased leaves no copy in a free page
         for number, script in enumerate(migrations[version:], version + 1):
             connection.executescript(f"BEGIN; {script} PRAGMA user_version = {number}; COMMIT;")
@@ -62,7 +64,12 @@ def open_for_reading(path: Path) -> sqlite3.Connection:
         raise BoxError(f"There is no as-aired log in {path.parent}. Check CAPTIONBOX_HOME.")
     connection = sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)
     connection.row_factory = sqlite3.Row
-    version_of(connection, path, MIGRATIONS)
+    try:
+        if version_of(connection, path, MIGRATIONS) < len(MIGRATIONS):  # after an update, and before the box has run
+            open_for_writing(path).close()
+    except BaseException:
+        connection.close()
+        raise
     return connection
 
 

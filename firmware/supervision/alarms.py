@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-WARNINGS = {"clipping", "rate", "overrun", "topic", "script"}  # these leave the fault pin alone
+WARNINGS = {"clipping", "rate", "overrun", "topic", "script", "restart"}  # these leave the fault pin alone
 CLEAR_AFTER_S = 1.0  # so that a fault on the edge does not chatter
 
 

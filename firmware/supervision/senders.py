@@ -1,5 +1,6 @@
 """Alarms to a webhook and as SNMP traps. Each has a thread, so neither delays the box or the other."""
 
+import base64
 import json
 import logging
 import socket
@@ -11,6 +12,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import partial
 from http.client import HTTPException
+from urllib.parse import unquote_to_bytes, urlsplit
 
 from firmware.supervision.alarms import Change
 from firmware.supervision.settings import AlarmSettings
@@ -19,6 +21,7 @@ MOST_WAITING = 100  # past this the oldest are dropped
 TIMEOUT_S = 3.0
 RETRY_S = (1, 2, 5, 15, 60)
 LAST_WAIT_S = 1.0
+SEND_ERRORS = (OSError, HTTPException, UnicodeError)  # the last, from looking up a name that cannot be one
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +52,7 @@ class Sender:
                 first = self._waiting[0]
                 try:
                     self.send(*first)
-                except (OSError, HTTPException) as error:
+                except SEND_ERRORS as error:
                     if not failures:
                         log.warning("Cannot send alarms by %s (%s). The box keeps trying.", self.name, why(error))
                     time.sleep(RETRY_S[min(failures, len(RETRY_S) - 1)])
@@ -86,7 +89,11 @@ def post(url: str, box_name: str, change: Change, at: float) -> None:
         "at": datetime.fromtimestamp(at, UTC).isoformat(timespec="seconds"),
         "text": f"{box_name}: {change}",
     }
-    request = urllib.request.Request(url, json.dumps(body).encode(), {"Content-Type": "application/json"})
+    parts, headers = urlsplit(url), {"Content-Type": "application/json"}
+    login, _, host = parts.netloc.rpartition("@")
+    if login:  # urllib would take it for part of the host's name
+        headers["Authorization"] = f"Basic {base64.b64encode(unquote_to_bytes(login)).decode()}"
+    request = urllib.request.Request(parts._replace(netloc=host).geturl(), json.dumps(body).encode(), headers)
     urllib.request.build_opener(_NoRedirects).open(request, timeout=TIMEOUT_S).close()
 
 
@@ -98,7 +105,7 @@ def _trap(settings: AlarmSettings, box_name: str, change: Change, _at: float) ->
     v2c.apiTrapPDU.set_defaults(trap)
     uptime, (trap_name, _) = v2c.apiTrapPDU.get_varbinds(trap)
     texts = enumerate([box_name, change.kind, change.message], 1)
-    details = [(f"{root}.1.{number}", v2c.OctetString(text.encode())) for number, text in texts]
+    details = [(f"{root}.1.{number}", v2c.OctetString(text.encode(errors="replace"))) for number, text in texts]
     kind = v2c.ObjectIdentifier(f"{root}.0.{1 if change.raised else 2}")
     v2c.apiTrapPDU.set_varbinds(trap, [uptime, (trap_name, kind), *details])
     v2c.apiMessage.set_defaults(message)

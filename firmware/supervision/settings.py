@@ -1,11 +1,18 @@
+import re
 from typing import Annotated
 
-from pydantic import BaseModel, Field, HttpUrl, SecretStr
+from pydantic import AfterValidator, BaseModel, Field, HttpUrl, SecretStr
+
+
+def _host(name: str) -> str:
+    if not re.fullmatch(r"([\w-]{1,63}\.)*[\w-]{1,63}\.?|[0-9a-fA-F]*(:[0-9a-fA-F]*){2,7}", name):
+        raise ValueError("give a host's name or address alone; its port is snmp_port")
+    return name
 
 
 class AlarmSettings(BaseModel, frozen=True, extra="forbid"):
     webhook: HttpUrl | None = None
-    snmp_host: Annotated[str, Field(pattern=r"^[\w.:-]+$")] | None = None
+    snmp_host: Annotated[str, AfterValidator(_host)] | None = None
     snmp_port: int = Field(default=162, ge=1, le=65_535)
     snmp_community: SecretStr = SecretStr("public")
     # Net-SNMP keeps this branch for local use; a station with an enterprise number can give its own.

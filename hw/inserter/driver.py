@@ -15,6 +15,7 @@ SETTLE_S = 0.15  # a few frames: enough for the inserter to air what it holds, o
 LONGEST_PAUSE_S = 4.0
 POLL_EVERY_S = 2.0
 POLL_ANSWER_S = 0.7
+NEVER_ANSWERED = "does not answer. Check its power, its cable and link.baud"
 
 
 class Inserter:
@@ -32,12 +33,13 @@ class Inserter:
         self._buffer: Buffer | None = None  # of one that reports, while it is taken
         self._state: str | None = None
         self.answers = answers  # it has been known to; some are silent even when all is well
-        self.is_silent = False  # although it used to answer. It may still hear us, so captions go on
+        self.is_silent = False  # although it should answer. It may still hear us, so captions go on
         self.answered_at = -math.inf  # it took all that was sent by then, and reported no trouble
 
     @property
     def trouble(self) -> str | None:
-        what = "no longer answers. Check its power and cable" if self.is_silent else self._state
+        silence = "no longer answers. Check its power and cable" if self.answers else NEVER_ANSWERED
+        what = silence if self.is_silent else self._state
         return what and f"The inserter on {self._port.address} {what}."
 
     @property
@@ -50,15 +52,15 @@ class Inserter:
         if self._settings.dial and not self._in_call:
             modem.dial(self._port, self._settings.modem_setup, self._settings.dial, self._leave)
             self._in_call = True
-        self._answers_leaving |= self._ask_state()  # an earlier program may have died in some mode
+        answered = self._ask_state()  # an earlier program may have died in some mode
+        self._answers_leaving |= answered
         if self._settings.reports and self._state:  # captions are better kept here until it can air them
             raise RefusalError(self.trouble)
         self._replies.report = None
         self._port.write(command(self._settings.take_command, self._place))
         self._await_reply()
         self._raise_refusal()
-        self.answers |= bool(self._replies.text)
-        self.is_silent = self.answers and not self._replies.text
+        self._note_answer(answered or bool(self._replies.text))
         self._ready_at = self._polled_at = time.monotonic()
         self._buffer = Buffer(self._ready_at) if self._settings.reports else None
         if self._replies.paused:
@@ -74,7 +76,8 @@ class Inserter:
             raise self._stuck()
         self._raise_refusal()
         if self._awaiting_poll and now - self._polled_at > POLL_ANSWER_S:
-            self._awaiting_poll, self.is_silent = False, not self._replies.text
+            self._awaiting_poll = False
+            self._note_answer(bool(self._replies.text))
             if not self.is_silent:
                 self._note_state(self._polled_at)
         if self._buffer:
@@ -88,10 +91,14 @@ class Inserter:
         self._sent_at = self._write_in_mode(checked_text(text))
 
     def rest(self) -> None:
-        """There is nothing to send. Now and then, step out of the mode to ask how it is, and straight back in."""
+        """There is nothing to send. Now and then, step out of the mode to ask how it is, and straight back in.
+
+        One that is silent is always asked: it may have been off or unplugged when it was told to take captions.
+        """
         now = time.monotonic()
         is_due = now - self._polled_at > POLL_EVERY_S and now - self._sent_at > SETTLE_S
-        if is_due and self.answers and self._settings.poll_on_air and not self._awaiting_poll:
+        may_ask = (self.is_silent and not self._buffer) or (self.answers and self._settings.poll_on_air)
+        if is_due and may_ask and not self._awaiting_poll:
             self._replies.text, self._polled_at, self._awaiting_poll = "", now, True
             self._port.write(self._leave + self._polls + command(self._settings.take_command, self._place))
 
@@ -101,7 +108,7 @@ class Inserter:
         # Restoring upstream captions would cut off another port that holds them.
         restore = b"" if self._held_elsewhere else command(self._settings.restore_command, self._place)
         answered = self._ask_state(then=restore)
-        self.is_silent = not answered and self._answers_leaving and not self._in_call
+        self.is_silent = not answered and (self._answers_leaving or self._settings.must_answer) and not self._in_call
         self._awaiting_poll, self._buffer = False, None
         if self._in_call:
             self._in_call = False
@@ -117,8 +124,9 @@ class Inserter:
             return None
         self._port.write(self._polls)
         self._await_reply()
+        self._note_answer(bool(self._replies.text))
         self._note_state(time.monotonic())
-        return bool(self._replies.text)
+        return self.answers
 
     def close(self) -> None:
         self._port.close()
@@ -151,15 +159,20 @@ class Inserter:
         time.sleep(SETTLE_S)  # not flush(), which can block for ever
         self._listen()
         answered, self._replies.text = bool(self._replies.text), ""
-        if answered and self._polls:
+        if (answered or self._settings.must_answer) and self._polls:  # an EEG's prompt is unconfirmed
             self._port.write(self._polls)
             self._await_reply()
+            answered |= bool(self._replies.text)
             if self._replies.refusal:
                 self._polls = b""  # an older model: its prompt will do
         if answered:
             self._note_state(asked_at)
         self._replies.text = ""
         return answered
+
+    def _note_answer(self, answered: bool) -> None:
+        self.answers |= answered
+        self.is_silent = not answered and (self.answers or self._settings.must_answer)
 
     def _note_state(self, asked_at: float) -> None:
         self._state = self._replies.trouble

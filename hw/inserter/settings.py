@@ -20,6 +20,7 @@ class LinkSettings(BaseModel, frozen=True, extra="forbid"):
     dial: Annotated[str, Field(pattern=r"^[0-9*#,W ()-]{1,40}$")] | None = None
     modem_setup: Annotated[str, Field(pattern=r"^AT[ -~]{0,60}$")] = "ATE0V1&K0&C1&D2"
     monitor: str | None = None  # another port of the same inserter
+    must_answer: bool = False  # or its silence is a fault only once it has answered
     reply_wait_s: float = Field(default=0.5, gt=0, le=10)
 
     leave_command: Command = "^C"
@@ -66,11 +67,13 @@ def place(channel: int, rows: int, base_row: int) -> dict[str, int]:
 # Levels 3 and 4 may drop or repeat French letters.
 _PROFILES: dict[Protocol, dict[str, Any]] = {
     "eeg": {
+        "must_answer": True,
         "take_command": "^A3 2 F{field}<cr>",
         "poll_commands": ["^AS<cr>", "^Ab<cr>"],
         "echo_command": "^A5 CC{channel} O<cr>",
     },
     "evertz": {
+        "must_answer": True,
         "take_command": "^A3 2 F{field}<cr>",
         "restore_command": "^A7 F{field}<cr>",
         "poll_commands": ["^AS<cr>"],
@@ -79,6 +82,7 @@ _PROFILES: dict[Protocol, dict[str, Any]] = {
         "end_echo_command": "^G",
     },
     "ultech": {
+        "must_answer": True,
         "leave_command": "^C<cr>",
         "take_command": "^A3 2 O{output}<cr>",
         "restore_command": "^A7 O{output} C1<cr>^A7 O{output} C2<cr>",
@@ -86,6 +90,7 @@ _PROFILES: dict[Protocol, dict[str, Any]] = {
     },
     "pico": {
         "baud": 9600,
+        "must_answer": True,
         "take_command": "^A3 2 F{field} R<cr>",
         "poll_commands": ["^Ab<cr>"],
         "reports": True,

@@ -3,39 +3,25 @@
 import os
 import select
 import termios
-import threading
 import time
 import tty
-from typing import Self
 
 from hw.inserter.simulated_encoder import SimulatedEncoder
 from hw.inserter.simulated_modem import SimulatedModem
 from hw.line21 import FRAME_S, with_parity
+from hw.terminals import BehindTerminals
 
 
-class SimulatedInserter:
+class SimulatedInserter(BehindTerminals):
     """Set to 1200 baud, 7O1, as inserters leave the factory. Its times are `time.monotonic`."""
 
     def __init__(self, make: str = "eeg", telephone_number: str | None = None) -> None:
         self.encoder = SimulatedEncoder(make)
         self.modem = SimulatedModem(telephone_number, self.encoder) if telephone_number else None
         self.cable_is_pulled = False  # at the inserter's end, so the port stays open
-        (self._end, self._their_end), (self._monitor_end, self._their_monitor_end) = os.openpty(), os.openpty()
-        tty.setraw(self._their_end)
-        tty.setraw(self._their_monitor_end)
-        self.port, self.monitor_port = os.ttyname(self._their_end), os.ttyname(self._their_monitor_end)
-        self._stopping = threading.Event()
-        self._thread = threading.Thread(target=self._serve, daemon=True)
-
-    def __enter__(self) -> Self:
-        self._thread.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._stopping.set()
-        self._thread.join()
-        for end in (self._end, self._their_end, self._monitor_end, self._their_monitor_end):
-            os.close(end)
+        super().__init__(2)
+        (self._end, self._their_end), (self._monitor_end, _) = self._terminals
+        self.port, self.monitor_port = self.ports
 
     def say(self, reply: bytes) -> None:
         os.write(self._end, with_parity(reply))

@@ -1,6 +1,8 @@
 """The gpiozero pin factory that this board needs."""
 
+from contextlib import chdir
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
 Backend = Literal["lgpio", "rpi.gpio"]
@@ -27,7 +29,9 @@ def pin_factory(backend: Backend) -> Any:
             from gpiozero.pins.rpigpio import RPiGPIOFactory
 
             return RPiGPIOFactory()
-        from gpiozero.pins.lgpio import LGPIOFactory
+        # As it is imported, lgpio makes a pipe in the working folder, and fails if it cannot.
+        with TemporaryDirectory() as folder, chdir(folder):
+            from gpiozero.pins.lgpio import LGPIOFactory
 
         return LGPIOFactory(chip)
     except ImportError as error:

@@ -16,6 +16,7 @@ from firmware.settings import Settings
 from firmware.store import resume
 from firmware.store.resume import Resume
 from firmware.supervision.clock import Clock
+from firmware.unit.firmware_name import Firmware
 from tests.helpers import spoken
 from tests.speech import RATE
 
@@ -39,7 +40,7 @@ def test_a_slot_keeps_local_time_past_midnight_and_a_change_of_clocks(day, hours
     night = ScheduleSettings(time_zone="America/Montreal", slots=[{"days": ["sat"], "start": "22:00", "end": "4:00"}])
     start = at(f"{day} 22:00")
     found = [night.programme_at(start + offset_s) for offset_s in (-1, 0, hours * 3600 - 1, hours * 3600)]
-    assert found == [None, *[(start, start + hours * 3600)] * 2, None]
+    assert found == [None, *[(start, start + hours * 3600, start + (hours + 3) * 3600)] * 2, None]
 
 
 def test_a_meeting_that_overruns_is_not_cut_off():
@@ -47,6 +48,45 @@ def test_a_meeting_that_overruns_is_not_cut_off():
     assert [on_at(air, "18:59"), on_at(air, "19:00"), on_at(air, "20:00", 999)] == [False, True, True]
     assert (on_at(air, "23:30", quiet_for_s=100), air.overrunning) == (True, True)
     assert not on_at(air, "23:31", quiet_for_s=120)
+
+
+def test_a_feed_that_never_falls_quiet_gets_its_own_captions_back_even_across_a_restart():
+    on_at(air := Air(AirState()), "19:00")
+    restarted = Air(air.state)
+    assert on_at(restarted, "23:59")
+    restarted.follow_schedule(COUNCIL, at("2027-01-05 00:00"), 0)
+    assert not restarted.is_on
+
+
+@pytest.mark.parametrize(("ordered_at", "stays"), [(None, False), ("17:55", True), ("18:10", True)])
+def test_a_slot_with_no_overrun_ends_on_time_unless_a_person_asked_for_captions(ordered_at, stays):
+    news = ScheduleSettings(time_zone=ZONE, slots=[{"days": ["mon"], "start": "18h", "end": "18:30", "overrun_min": 0}])
+    air = Air(AirState())
+    for clock_time in ("17:55", "18:00", "18:10", "18:29", "18:30"):
+        assert air.is_on or clock_time <= "18:00"
+        if clock_time == ordered_at:
+            air.order(True, "command")
+        air.follow_schedule(news, at(f"2027-01-04 {clock_time}"), 0)
+    assert air.is_on == stays
+
+
+def test_a_recess_does_not_end_a_meeting_that_overruns():
+    on_at(air := Air(AirState()), "19:00")
+    air.follow_contacts({"break": True})
+    on_at(air, "21:20", quiet_for_s=900)
+    air.follow_contacts({"break": False})
+    assert air.is_on
+
+
+def test_a_slot_begun_by_a_clock_in_the_future_does_not_stop_the_schedule():
+    assert on_at(Air(AirState(slot_start_s=at("2036-01-07 19:00"))), "19:00")
+
+
+def test_the_next_slot_is_named_in_the_sites_time():
+    assert [COUNCIL.next_slot(at(f"2027-01-04 {each}")) for each in ("20:00", "21:00")] == [
+        "Mon 2027-01-04 19:00 to Mon 21:00 EST",
+        "Sat 2027-01-09 19:00 to Sat 21:00 EST",
+    ]
 
 
 def test_a_contact_overrides_the_schedule_both_ways_and_a_break_overrides_all():
@@ -84,6 +124,12 @@ def test_the_clock_is_trusted_only_once_synchronised_and_then_carries_itself():
     now |= {"unix": 0, "monotonic": 65}
     clock.check()
     assert (clock.is_wrong, clock.trusted_unix_s()) == (True, at("2027-01-04 19:01"))
+
+
+def test_a_date_from_before_the_image_was_built_is_wrong(monkeypatch):
+    monkeypatch.setattr("firmware.supervision.clock.running", lambda: Firmware("pi", "1+20270104120000"))
+    clocks = [Clock(has_battery=True, unix=lambda day=day: at(day)) for day in ("2027-01-03", "2027-01-05")]
+    assert [clock.is_trusted for clock in clocks] == [False, True]
 
 
 @pytest.fixture

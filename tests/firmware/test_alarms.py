@@ -13,7 +13,7 @@ from firmware.settings import Settings
 from firmware.store.resume import Resume
 from firmware.supervision import senders as module
 from firmware.supervision.alarms import Alarms, Change
-from firmware.supervision.senders import senders
+from firmware.supervision.senders import Sender, senders
 from firmware.supervision.settings import AlarmSettings
 from firmware.words.library import Stock
 from tests.helpers import free_port, spoken, wait_until
@@ -43,6 +43,21 @@ def test_a_webhook_is_tried_until_it_takes_each_alarm_in_order(monkeypatch, capl
     taken = [(post["box"], post["state"]) for post in webhook.posts if post["answer"] == 204]
     assert taken == [("Gaspé", "raised"), ("Gaspé", "cleared")]
     assert caplog.messages == ["Cannot send alarms by webhook (302). The box keeps trying."]
+
+
+def test_a_webhook_may_have_a_password():
+    with Webhook() as webhook:
+        (send,) = senders(AlarmSettings(webhook=webhook.url.replace("//", "//me:p%40ss@")), "box")
+        send(HEAT)
+        wait_until(lambda: webhook.posts, 5)
+    assert webhook.posts[0]["login"] == "Basic bWU6cEBzcw=="
+
+
+def test_a_name_that_cannot_be_looked_up_does_not_stop_the_box(caplog):
+    with Stop() as stop:
+        Sender("webhook", lambda *_: "a..b".encode("idna"))(HEAT)
+        wait_until(lambda: caplog.messages or stop.is_set())
+    assert "Cannot send alarms by webhook" in caplog.text
 
 
 def test_net_snmp_reads_our_trap(tmp_path):

@@ -95,9 +95,18 @@ def test_a_remote_site_is_worked_by_its_contacts_and_takes_new_style_on_air():
         status = json.loads(site.command("status", "--json").stdout)
         assert (status["on_air"], status["by"], status["recording"]) == (True, "contact", False)
         assert "The box is running" in only_line(site.command("selftest"))
+        assert "already running" in only_line(site.command("run", "--config", site.config))
+        assert "there is no action 'dance'" in only_line(site.command("do", "dance"))
+        assert "one line of UTF-8" in only_line(site.command("do", "text:\udce0"))
         assert (site.stop(), is_released(site), site.level("fault"), site.notices[-1]) == (0, True, 0, "WATCHDOG=1")
         assert "STOPPING=1" in site.notices
         assert list((site.home / "recordings").iterdir()) == []
+        events = [text for (text,) in site.logged("SELECT text FROM events")]
+        assert (events[0], "Captions moved: lifted." in events, events[-1]) == (
+            "The box started.",
+            True,
+            "The box stopped.",
+        )
 
 
 def test_devices_that_arrive_late_join_a_scheduled_programme():
@@ -114,7 +123,10 @@ def test_devices_that_arrive_late_join_a_scheduled_programme():
         site.plug_microphone()
         site.speak(times=100)
         wait_until(lambda: "participant" in site.text)
-        assert site.ask()["by"] == "schedule"
+        assert (site.ask()["by"], f"{start:%H:%M} to" in site.ask()["next_slot"]) == ("schedule", True)
+        site.ask("off-air")
+        site.ask("restart")  # systemd has been told that it is stopping, and would kill it if it went on
+        assert (site.process.wait(30), (site.home / "control.socket").exists()) == (0, False)
 
 
 def test_after_a_power_cut_the_inserter_is_released():
@@ -132,16 +144,18 @@ def test_after_a_power_cut_the_inserter_is_released():
             else:
                 site.start()
             wait_until(lambda: is_released(site) and not list((site.home / "taken").glob("*.json")))
+        site.alarm_at("restart", "raised", 0)
 
 
 def test_selftest_checks_each_device_and_airs_nothing_unless_asked():
     def results(*flags):
-        ended = site.command("selftest", "--config", site.config, "--json", *flags)
+        ended = site.command("selftest", "--json", *flags)
         return ended.returncode, {
             each["check"].split()[0]: each["result"] for each in json.loads(ended.stdout)["checks"]
         }
 
     with Site('headset.output = "pulse:microphone"', "eeg") as site:
+        (site.home / "settings.toml").symlink_to(site.config)
         site.speak(times=100)
         passed = dict.fromkeys(["storage", "clock", "audio", "headset", "gamepad", "panel", "inserter"], "passed")
         assert results()[1].items() >= (passed | {"heat": "skipped", "webhook": "skipped"}).items()

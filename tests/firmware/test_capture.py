@@ -16,6 +16,7 @@ from firmware.audio.capture import Capture
 from firmware.audio.clock import AudioClock
 from firmware.audio.headset import Headset
 from firmware.audio.meter import Meter
+from firmware.certificate import own_certificate, server_context
 from hw.sound.headset import HeadsetSettings
 from hw.sound.monitor_mix import MonitorMix
 from tests.helpers import free_port, wait_until, write_wav
@@ -155,6 +156,18 @@ def test_a_file_fetched_by_http_is_heard_once_and_a_fault_shows_no_secret(tmp_pa
         assert list(capture.blocks(once=True)) == []
         server.shutdown()
     assert capture.why_silent == f"No audio comes from http://{host} (Server returned 404 Not Found). Check its sender."
+
+
+def test_a_stream_in_segments_is_refused_and_so_is_a_server_that_nobody_vouches_for(tmp_path):
+    subprocess.run(["ffmpeg", "-v", "error", "-f", "lavfi", "-i", "sine", "-t", "2", tmp_path / "a.m3u8"], check=True)
+    for scheme, name, cause in [("http", "a.m3u8", "too late for live captions"), ("https", "a0.ts", "No audio")]:
+        with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
+            if scheme == "https":
+                server.socket = server_context(*[own_certificate(tmp_path)] * 2).wrap_socket(server.socket, True)
+            threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
+            capture = Capture(f"{scheme}://127.0.0.1:{server.server_port}/{name}", None)
+            assert (list(capture.blocks(once=True)), cause in capture.why_silent) == ([], True)
+            server.shutdown()
 
 
 def test_what_audio_names():

@@ -1,9 +1,12 @@
 """The real command, in its own process, with the real model."""
 
 import json
+import os
+import re
 import shutil
 import signal
 import subprocess
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -11,11 +14,13 @@ import numpy as np
 import psutil
 import pytest
 
+from firmware.commands.app import COMMANDS
 from hw.inserter.port import Port
 from hw.inserter.settings import LinkSettings
 from hw.inserter.simulator import SimulatedInserter
 from tests.helpers import CAPTIONBOX, captionbox, only_line, pairs_of, pcm, rows_shown, wait_until, write_wav
 from tests.oracles import ffmpeg_screens, ttconv_screens, zvbi_screen
+from tests.rig.faults import DECODER
 from tests.scoring import plain_words
 from tests.speech import RATE, load, prompts
 
@@ -79,8 +84,7 @@ def test_a_cut_off_file_gives_one_line_and_the_words_before_the_cut(tmp_path):
         ("run --lang fr --audio a.wav --inserter tcp://box:1", "socket://HOST:PORT"),
         ("caption a.wav --lang fr --topic golf", "there is no topic 'golf'"),
         ("status", "No box is running"),
-        ("do dance", "there is no action 'dance'"),
-        ("do text:\udce0", "one line of UTF-8"),
+        ("dance", "No such command"),
         ("log", "There is no as-aired log"),
         ("log --from 01/02/2027", "Write it year first"),
         ("log --time-zone Mars", "There is no time zone"),
@@ -94,6 +98,16 @@ def test_each_mistake_gives_one_line(arguments, message, tmp_path):
     (tmp_path / "empty.wav").touch()
     (tmp_path / "notes.wav").write_text("Ceci n'est pas du son.\n" * 50)
     assert message in only_line(captionbox(*arguments.split(), cwd=tmp_path))
+
+
+def test_what_automation_calls_loads_no_decoder():
+    for arguments in (["status"], ["do", "on-air"], ["release"]):
+        imports = captionbox(*arguments, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+        assert ("typer" in imports, "numpy" in imports) == (True, False)
+
+
+def test_help_lists_every_command():
+    assert re.findall(r"^  ([a-z-]+)  ", captionbox("--help").stdout.partition("Commands:")[2], re.M) == list(COMMANDS)
 
 
 def test_a_full_disk_gives_one_line_and_the_other_files_are_written(tmp_path):
@@ -134,6 +148,17 @@ def test_run_airs_a_file_with_the_settings_of_the_site(tmp_path):
     screen = zvbi_screen(pairs_of(inserter)[:-2], channel=2)
     assert (list(screen), words_in(screen.values())) == ([3, 4], WORDS[5:])  # the first row has rolled off
     assert (inserter.encoder.blocked_fields, inserter.encoder.faults) == (set(), [])
+
+
+def test_a_slow_decoder_at_the_end_of_a_file_is_no_lack_of_audio(tmp_path):
+    command = [*CAPTIONBOX, "run", "--lang=fr", "--audio", write_wav(tmp_path / "a.wav", np.zeros(RATE // 2))]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as box:
+        assert "Ready" in box.stderr.readline()
+        (decoder,) = (child for child in psutil.Process(box.pid).children() if DECODER in "".join(child.cmdline()))
+        decoder.suspend()
+        time.sleep(3)
+        decoder.resume()
+        assert "No audio" not in box.stderr.read()
 
 
 def test_off_air_nothing_reaches_the_inserter():

@@ -14,6 +14,7 @@ import pytest
 from firmware.captions.items import Caption, Edit
 from firmware.outputs import link as link_module
 from firmware.outputs.link import Link
+from firmware.outputs.release import release_noted
 from firmware.outputs.settings import OutputSettings
 from hw.inserter.simulated_encoder import SimulatedEncoder
 from hw.inserter.simulator import SimulatedInserter
@@ -156,6 +157,40 @@ def test_with_its_return_wire_broken_an_inserter_gets_its_captions_and_is_releas
             time.sleep(2.5)
             assert (rows_shown(pairs_of(inserter)), inserter.encoder.obeyed.count("3 2 F1")) == (["oui"], taken)
         wait_until(lambda: not link.is_busy and not link.fault)
+
+
+@pytest.mark.parametrize("make", ["eeg", "ultech"])
+def test_an_inserter_that_is_unplugged_from_the_start_is_a_fault_and_is_taken_when_it_comes(make, monkeypatch):
+    monkeypatch.setattr("hw.inserter.driver.POLL_EVERY_S", 0.1)
+    with SimulatedInserter(make) as inserter:
+        inserter.cable_is_pulled = True
+        with on_air(inserter.port, make, reply_wait_s=0.2) as link:
+            wait_until(lambda: "does not answer" in (link.fault or ""), 10)
+            inserter.cable_is_pulled = False
+            wait_until(lambda: not link.fault, 10)
+            say(link, "oui")
+            finish(link)
+    assert rows_shown(pairs_of(inserter)) == ["oui"]
+
+
+def test_a_monitor_port_that_comes_late_is_opened_on_air(tmp_path, monkeypatch):
+    monkeypatch.setattr("hw.inserter.monitor.REOPEN_AFTER_S", 0.1)
+    port, notes = tmp_path / "monitor", Notes()
+    with SimulatedInserter() as inserter, on_air(inserter.port, "eeg", notes, monitor=str(port)) as link:
+        wait_until(lambda: "no serial port" in (link.fault or ""))
+        port.symlink_to(inserter.monitor_port)
+        wait_until(lambda: not link.fault, 10)
+        say(link, "oui")
+        wait_until(lambda: notes.proofs.get("oui") == "echoed", 10)
+
+
+def test_a_damaged_note_holds_up_no_other_release(tmp_path):
+    with SimulatedInserter("evertz") as inserter:
+        inserter.encoder.blocked_fields.add(1)
+        (bad := tmp_path / "bad.json").write_text("{")
+        (good := tmp_path / "good.json").write_text(f'{{"inserter": "{inserter.port}", "protocol": "evertz"}}')
+        assert "is damaged" in release_noted([bad, good])[str(bad)]
+    assert_released(inserter.encoder)
 
 
 def test_a_stop_in_mid_sentence_leaves_no_frozen_caption():

@@ -40,6 +40,8 @@ def test_flags_override_the_file(tmp_path):
         ('lang = "fr"\n[captions]\nrows = 4\nbase_row = 3', "4 rows do not fit above base row 3"),
         ('lang = "fr"\n[link]\ntake_command = "3\\r\\u0006"', "'link.take_command'"),
         ('lang = "fr"\n[link]\nrefusal_pattern = "("', "'link.refusal_pattern'"),
+        ('lang = "fr"\nalarms.snmp_host = "192.0.2..10"', "line 2: .*name or address alone"),
+        ('lang = "fr"\nalarms.snmp_host = "nms:162"', "line 2: .*its port is snmp_port"),
         ("lang = fr", "not TOML.*line 1"),
         ("a = " + "[" * 5000, "not TOML"),
         ("#" * 200_000, "too large"),

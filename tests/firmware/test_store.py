@@ -14,6 +14,7 @@ import pytest
 from firmware.commands.log import export_log
 from firmware.errors import BoxError
 from firmware.store import resume
+from firmware.store.database import MIGRATIONS, open_for_reading, open_for_writing
 from firmware.store.home import LOG, made_home
 from firmware.store.keeper import Keeper
 from firmware.store.resume import Resume
@@ -110,6 +111,12 @@ def test_a_log_from_a_later_release_is_left_alone(keeper, now, home):
     assert "a later release" in keeper.fault
     with pytest.raises(BoxError, match="a later release"):
         export_log(None, None, None, None)
+
+
+def test_a_log_from_an_earlier_release_is_read_before_the_box_has_run(home):
+    open_for_writing(home / LOG, MIGRATIONS[:1]).close()
+    with closing(open_for_reading(home / LOG)) as log:
+        assert log.execute("SELECT confidence FROM aired").fetchall() == []
 
 
 def test_the_oldest_recordings_go_first_when_space_runs_low_and_the_text_stays(keeper, now, home, monkeypatch):

@@ -45,6 +45,14 @@ def test_text_arrives_once_and_in_order_though_replies_are_lost(services, servic
         wait_until(lambda: "".join(services.texts) == " Un cœur à Gaspé." and not stream.fault, 5)
 
 
+def test_youtube_takes_the_first_words_after_a_restart(services):
+    for count, word in enumerate(["Avant", "après"], 1):
+        with stream_to(services, "youtube") as stream:
+            say(stream, word)
+            wait_until(lambda count=count: len(services.texts) == count, 5)
+        time.sleep(0.5)
+
+
 def test_youtube_is_sent_no_markup_of_a_speakers(services):
     with stream_to(services, "youtube") as stream:
         stream.add(

@@ -43,6 +43,15 @@ def test_the_heartbeat_has_edges_only_while_it_is_driven(factory):
         assert [change.state for change in factory.pin(23).states] == [False, True] * 7
 
 
+def test_lgpio_is_loaded_in_a_folder_that_it_can_write(tmp_path, monkeypatch):
+    (tmp_path / "lgpio.py").write_text("open('.lgd-nfy0', 'w').close()\nraise OSError('its pipe was made')")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(pins, "header_chip", lambda: 0)
+    monkeypatch.chdir("/proc")
+    with pytest.raises(PanelError, match="its pipe was made"):
+        pins.pin_factory("lgpio")
+
+
 @pytest.mark.parametrize("number", [0, 4])
 def test_the_header_is_found_whatever_the_kernel_numbers_it(number, tmp_path, monkeypatch):
     monkeypatch.setattr(pins, "GPIO_CHIPS", tmp_path / "bus")

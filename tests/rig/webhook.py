@@ -19,7 +19,8 @@ class Webhook(HTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.posts.append(body | {"received_s": time.monotonic(), "answer": self.server.status})
+        seen = {"received_s": time.monotonic(), "answer": self.server.status, "login": self.headers["Authorization"]}
+        self.server.posts.append(body | seen)
         self.send_response(self.server.status)
         self.send_header("Location", "/elsewhere")
         self.end_headers()
