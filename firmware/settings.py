@@ -86,6 +86,12 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
         addresses = [output.inserter for output in self.all_outputs]
         if len(set(addresses)) < len(addresses):
             raise SettingError(("outputs",), "two outputs have the same inserter; give each its own")
+        panel_pins = [*self.panel.inputs.values(), *self.panel.outputs.values()] if self.panel else []
+        for link in (output.link for output in self.all_outputs):
+            if link.monitor in addresses:
+                raise SettingError(("link", "monitor"), "captions go to that port; name a second one")
+            if link.tick_pin in panel_pins:
+                raise SettingError(("link", "tick_pin"), f"GPIO {link.tick_pin} has two jobs; give each its own pin")
         for where, action in self._actions().items():
             if self.unknown_name(action, []) and (problem := self.unknown_name(action, self._stored_topics())):
                 raise SettingError(where, problem)

@@ -17,6 +17,7 @@ from firmware.text_files import decoded, read_bytes
 
 LARGEST_FILE_BYTES = 100_000
 MOST_PLACES_TRIED = 200
+TOML_ADVICE = "Put text and times in straight quotes, write 3.5 with a point, use plain spaces, and give a key once."
 Model = TypeVar("Model", bound=BaseModel)
 Keys = Sequence[str | int]
 
@@ -29,14 +30,12 @@ def load(model: type[Model], config: Path | None, flags: Mapping[str, object]) -
     text = settings_text(config) if config else ""
     try:
         return model.model_validate(tomllib.loads(text) | dict(flags))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise BoxError(
-            f"{config} is not TOML ({error}). Mend it: text goes in quotes, and a key is given once."
-        ) from error
     except ValidationError as error:
         # A misplaced key explains a missing one.
         problem = min(error.errors(), key=lambda each: each["type"] == "missing")
         raise BoxError(_explain(problem, model, config, text, flags)) from error
+    except (ValueError, RecursionError) as error:
+        raise BoxError(f"{config} is not TOML ({error}). {TOML_ADVICE}") from error
 
 
 def _explain(

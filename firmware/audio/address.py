@@ -1,7 +1,7 @@
 """What `--audio` names."""
 
+import os
 import re
-from pathlib import Path
 from typing import Literal
 
 from firmware.errors import BoxError
@@ -23,7 +23,8 @@ def kind_of(audio: str | None) -> AudioKind:
         raise BoxError(f"Cannot receive audio by {scheme[:20]}. Give a URL that starts with {', '.join(SCHEMES)}.")
     if is_url or audio.lower().endswith(".sdp"):
         return "network"
-    looks_like_file = "/" in audio or re.search(r"\.\w{2,4}$", audio) or Path(audio).is_file()
+    exists = os.path.isfile(audio)  # noqa: PTH113 - Path.is_file raises on a long name
+    looks_like_file = exists or "/" in audio or re.search(r"\.\w{2,4}$", audio)
     return "file" if looks_like_file and not audio.startswith(PULSE_PREFIX) else "device"
 
 

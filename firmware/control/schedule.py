@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime, time, timedelta
 from typing import Annotated, Literal, NamedTuple, Self, get_args
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, BeforeValidator, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, Field, field_validator, model_validator
 
 Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 DAYS: tuple[Day, ...] = get_args(Day)
@@ -16,7 +17,7 @@ _DAY_NAMES = (
 _SPELLINGS = {spelling: DAYS[at // 2] for at, name in enumerate(_DAY_NAMES.split()) for spelling in (name, name[:3])}
 
 
-def _clock_time(value: object) -> object:
+def _clock_time(value: object) -> time:
     """Also "9:30" and "19h30". A bare number would be taken for seconds."""
     if isinstance(value, str) and (found := re.fullmatch(r"(\d\d?) ?[:hH] ?(\d\d)?(?::00)?", value.strip())):
         return time(0 if found[1] == "24" else int(found[1]), int(found[2] or 0))
@@ -32,6 +33,16 @@ class Slot(BaseModel, frozen=True, extra="forbid"):
     # A feed that goes straight on to another programme is never quiet, and must get its own captions back.
     overrun_min: float = Field(default=180, ge=0, le=1440)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _end_is_not_on_a_12_hour_clock(cls, slot: object) -> object:
+        if isinstance(slot, dict) and (found := re.fullmatch(r"([1-9]):(\d\d)", str(slot.get("end")))):
+            hour, minutes = int(found[1]), int(found[2])
+            with suppress(KeyError):
+                if time(hour, minutes) < _clock_time(slot["start"]) < time(hour + 12, minutes):
+                    raise ValueError(f'write the end as "{hour + 12}:{found[2]}", or as "0{found[0]}" for the next day')
+        return slot
+
 
 class Programme(NamedTuple):
     start_s: float  # Unix time
@@ -44,6 +55,13 @@ class ScheduleSettings(BaseModel, frozen=True, extra="forbid"):
     slots: list[Slot] = []
     quiet_s: float = Field(default=120, ge=5, le=3600)  # a programme that overruns ends after this long with no word
     trust_clock: Literal["synchronised", "battery"] = "synchronised"
+
+    @field_validator("time_zone")
+    @classmethod
+    def _is_a_place(cls, zone: ZoneInfo | None) -> ZoneInfo | None:
+        if zone and "/" not in zone.key and zone.key != "UTC":
+            raise ValueError(f'name a place, such as "America/Montreal": {zone.key} may not follow your summer time')
+        return zone
 
     @model_validator(mode="after")
     def _has_a_zone(self) -> Self:

@@ -107,6 +107,7 @@ def _open(stack: ExitStack, config: Path, flags: Mapping[str, Any], home: Path) 
         outputs.add_screens(settings.captions)
     outputs.add_streams(settings.streams, settings.captions)
     team = Team(outputs, keeper.log, keeper.log.event, settings.name, own_is_programme=settings.source == "programme")
+    team.now_s = clock.monotonic()
     if resumed.holder:
         team.host.wait_for(resumed.holder, clock.monotonic())
     has_partners = control and settings.partner_address != "off"

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from logging.handlers import QueueHandler
 
+from firmware.supervision import systemd
+
 MOST_WAITING = 1000  # later ones are dropped
 LAST_WAIT_S = 1.0
 
@@ -38,7 +40,7 @@ def queued_messages() -> Iterator[None]:
 
 def _write(records: queue.Queue[logging.LogRecord | None]) -> None:
     """Not through sys.stdout: Python could not exit while this thread, blocked, held its lock."""
-    previewing = True
+    previewing = not systemd.is_journal(1)  # what is said off air must not be stored
     while record := records.get():
         if record.levelno > logging.INFO:
             _write_line(record.getMessage())

@@ -49,8 +49,7 @@ class Orders:
                 except BoxError:
                     box.gamepad.pads.rumble("refused")
         for action, reply in box.control.take() if box.control else []:
-            next_slot = box.desk.settings.schedule.next_slot(box.clock.unix_at(now_s))
-            reply.set_result(self._answer(action, "command", OWN, now_s) | {"next_slot": next_slot})
+            reply.set_result(self._answer(action, "command", OWN, now_s))
         for message in box.console.take() if box.console else []:
             self._from_console(message, now_s)
         box.desk.follow_script(*self._scripts.fetch(box.desk.script))
@@ -78,7 +77,8 @@ class Orders:
             elif action is not None:
                 self._act(actions.check(action), source, seat, now_s)
                 self._box.desk.advance([], self._box.decoder.settled_s, now_s)
-            return health.status(self._box)
+            next_slot = self._box.desk.settings.schedule.next_slot(self._box.clock.unix_at(now_s))
+            return health.status(self._box) | {"next_slot": next_slot}
         except ValueError as error:
             return {"refused": f"Cannot do that: {error}."}
         except BoxError as error:

@@ -25,7 +25,7 @@ LONGEST_LINE = 400
 def zone_named(name: str | None) -> ZoneInfo | None:
     try:
         return ZoneInfo(name) if name else None
-    except (ZoneInfoNotFoundError, ValueError, OSError) as error:
+    except (ZoneInfoNotFoundError, ValueError, OSError, RecursionError) as error:
         raise BoxError(f"There is no time zone '{name}'. Write it as America/Montreal.") from error
 
 

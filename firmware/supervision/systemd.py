@@ -8,6 +8,13 @@ def is_our_parent() -> bool:
     return "NOTIFY_SOCKET" in os.environ
 
 
+def is_journal(descriptor: int) -> bool:
+    with suppress(OSError):
+        found = os.fstat(descriptor)
+        return os.environ.get("JOURNAL_STREAM") == f"{found.st_dev}:{found.st_ino}"
+    return False
+
+
 def notify(state: str) -> None:
     """Tell systemd, if it started this process. It never waits."""
     if address := os.environ.get("NOTIFY_SOCKET"):

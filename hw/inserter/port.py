@@ -25,7 +25,8 @@ LINES_DOWN_S = 2.0
 
 def check_address(address: str) -> str:
     found = NETWORK_ADDRESS.fullmatch(address)
-    if not address or ("://" in address and not (found and 0 < int(found[3]) < 65_536)):
+    is_no_path = "://" in address or re.fullmatch(r"[^/]+:\d+", address)
+    if not address or (is_no_path and not (found and 0 < int(found[3]) < 65_536)):
         raise ValueError(
             f"'{address}' is no address of an inserter: give a serial port, socket://HOST:PORT or telnet://HOST:PORT"
         )

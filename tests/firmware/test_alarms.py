@@ -6,8 +6,11 @@ from unittest.mock import Mock
 import numpy as np
 import pytest
 
+from firmware.captions.settings import CaptionSettings
 from firmware.on_air.desk import Desk
 from firmware.on_air.health import faults
+from firmware.on_air.messages import queued_messages
+from firmware.on_air.preview import Preview
 from firmware.on_air.stop import Stop
 from firmware.settings import Settings
 from firmware.store.resume import Resume
@@ -16,7 +19,7 @@ from firmware.supervision.alarms import Alarms, Change
 from firmware.supervision.senders import Sender, senders
 from firmware.supervision.settings import AlarmSettings
 from firmware.words.library import Stock
-from tests.helpers import free_port, spoken, wait_until
+from tests.helpers import captions, free_port, spoken, wait_until
 from tests.rig.webhook import Webhook
 from tests.speech import RATE
 
@@ -109,6 +112,14 @@ def healthy_box():
 def test_a_box_that_only_looks_healthy_says_so(spoil, kinds):
     spoil(box := healthy_box())
     assert {kind for kind, message in faults(box, 0, 0).items() if message} == kinds
+
+
+@pytest.mark.parametrize("is_journal", [False, True])
+def test_words_spoken_off_air_never_reach_the_journal(is_journal, capfd, monkeypatch):
+    monkeypatch.setenv("JOURNAL_STREAM", f"{os.fstat(1).st_dev}:{os.fstat(1).st_ino + (not is_journal)}")
+    with queued_messages():
+        Preview(CaptionSettings()).show(*captions("secret"))
+    assert capfd.readouterr().out == "secret" * (not is_journal)
 
 
 def test_a_box_that_loses_a_thread_stops_to_be_restarted():
