@@ -17,7 +17,7 @@ def faults(box: Parts, no_audio_for_s: float, now_s: float) -> dict[str, str | N
     late_s = max([box.decoder.backlog_s, *(link.lateness_s(now_s) for link in box.outputs.links if not link.fault)])
     is_late = late_s > limits.longest_delay_s and box.feed.is_starved  # a pipe ahead of the clock is not late
     uncaptioned = desk.is_on_air and box.team.holds_the_air and desk.uncaptioned_speech_s > limits.uncaptioned_speech_s
-    found = {
+    found: dict[str, object] = {
         "audio": _audio_fault(box, no_audio_for_s),
         "decoder": box.decoder.fault,
         "captions": uncaptioned and "There is speech, but no captions. Check the language and the sound.",
@@ -42,7 +42,7 @@ def faults(box: Parts, no_audio_for_s: float, now_s: float) -> dict[str, str | N
         "rate": desk.is_on_air and desk.words_a_minute > fastest and f"Over {fastest} words a minute are hard to read.",
         "overrun": desk.air.overrunning and "The programme has overrun its slot. It stays on air until it is quiet.",
     }
-    return {kind: message or None for kind, message in found.items()}
+    return {kind: str(message) if message else None for kind, message in found.items()}
 
 
 def _audio_fault(box: Parts, no_audio_for_s: float) -> str | None:

@@ -7,15 +7,17 @@ import subprocess
 import threading
 import time
 import tty
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import pytest
 
 from firmware.captions.items import Caption, Edit
 from firmware.outputs import link as link_module
+from firmware.outputs.devices import open_device
 from firmware.outputs.link import Link
 from firmware.outputs.release import release_noted
 from firmware.outputs.settings import OutputSettings
+from hw.inserter.errors import InserterError
 from hw.inserter.simulated_encoder import SimulatedEncoder
 from hw.inserter.simulator import SimulatedInserter
 from hw.line21 import without_parity
@@ -171,6 +173,18 @@ def test_an_inserter_that_is_unplugged_from_the_start_is_a_fault_and_is_taken_wh
             say(link, "oui")
             finish(link)
     assert rows_shown(pairs_of(inserter)) == ["oui"]
+
+
+def test_a_silent_inserter_fails_its_probe_unless_it_need_not_answer():
+    def probe(**link):
+        with closing(open_device(OutputSettings(inserter=inserter.port, link=link | {"reply_wait_s": 0.05}))) as device:
+            return device.probe()
+
+    with SimulatedInserter() as inserter:
+        inserter.cable_is_pulled = True
+        assert probe(must_answer=False) is False
+        with pytest.raises(InserterError, match="does not answer"):
+            probe()
 
 
 def test_a_monitor_port_that_comes_late_is_opened_on_air(tmp_path, monkeypatch):
