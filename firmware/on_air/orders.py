@@ -15,7 +15,6 @@ from firmware.errors import BoxError
 from firmware.on_air import health
 from firmware.on_air.parts import Parts
 from firmware.on_air.script_loader import ScriptLoader
-from firmware.store.home import home
 from firmware.team.floor import BROWSER, OWN
 from firmware.team.team import Person
 from firmware.unit.places import ask_for
@@ -25,7 +24,7 @@ class Orders:
     def __init__(self, box: Parts) -> None:
         self._box = box
         self.follow_settings()
-        self._scripts = ScriptLoader(home())
+        self._scripts = ScriptLoader(box.home)
         self._browser_audio: defaultdict[str, list[Floats]] = defaultdict(list)
         self.wants_restart = self.console_listens = False
         self._pair_is_held = True  # so that a stuck button opens no window for pairing
@@ -78,8 +77,11 @@ class Orders:
             elif action is not None:
                 self._act(actions.check(action), source, seat, now_s)
                 self._box.desk.advance([], self._box.decoder.settled_s, now_s)
-            return health.status(self._box)
-        except (ValueError, BoxError) as error:
+            next_slot = self._box.desk.settings.schedule.next_slot(self._box.clock.unix_at(now_s))
+            return health.status(self._box) | {"next_slot": next_slot}
+        except ValueError as error:
+            return {"refused": f"Cannot do that: {error}."}
+        except BoxError as error:
             return {"refused": str(error)}
 
     def _act(self, action: str, source: str, seat: str, now_s: float) -> None:

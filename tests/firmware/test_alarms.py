@@ -6,17 +6,20 @@ from unittest.mock import Mock
 import numpy as np
 import pytest
 
+from firmware.captions.settings import CaptionSettings
 from firmware.on_air.desk import Desk
 from firmware.on_air.health import faults
+from firmware.on_air.messages import queued_messages
+from firmware.on_air.preview import Preview
 from firmware.on_air.stop import Stop
 from firmware.settings import Settings
 from firmware.store.resume import Resume
 from firmware.supervision import senders as module
 from firmware.supervision.alarms import Alarms, Change
-from firmware.supervision.senders import senders
+from firmware.supervision.senders import Sender, senders
 from firmware.supervision.settings import AlarmSettings
 from firmware.words.library import Stock
-from tests.helpers import free_port, spoken, wait_until
+from tests.helpers import captions, free_port, spoken, wait_until
 from tests.rig.webhook import Webhook
 from tests.speech import RATE
 
@@ -43,6 +46,21 @@ def test_a_webhook_is_tried_until_it_takes_each_alarm_in_order(monkeypatch, capl
     taken = [(post["box"], post["state"]) for post in webhook.posts if post["answer"] == 204]
     assert taken == [("Gaspé", "raised"), ("Gaspé", "cleared")]
     assert caplog.messages == ["Cannot send alarms by webhook (302). The box keeps trying."]
+
+
+def test_a_webhook_may_have_a_password():
+    with Webhook() as webhook:
+        (send,) = senders(AlarmSettings(webhook=webhook.url.replace("//", "//me:p%40ss@")), "box")
+        send(HEAT)
+        wait_until(lambda: webhook.posts, 5)
+    assert webhook.posts[0]["login"] == "Basic bWU6cEBzcw=="
+
+
+def test_a_name_that_cannot_be_looked_up_does_not_stop_the_box(caplog):
+    with Stop() as stop:
+        Sender("webhook", lambda *_: "a..b".encode("idna"))(HEAT)
+        wait_until(lambda: caplog.messages or stop.is_set())
+    assert "Cannot send alarms by webhook" in caplog.text
 
 
 def test_net_snmp_reads_our_trap(tmp_path):
@@ -94,6 +112,14 @@ def healthy_box():
 def test_a_box_that_only_looks_healthy_says_so(spoil, kinds):
     spoil(box := healthy_box())
     assert {kind for kind, message in faults(box, 0, 0).items() if message} == kinds
+
+
+@pytest.mark.parametrize("is_journal", [False, True])
+def test_words_spoken_off_air_never_reach_the_journal(is_journal, capfd, monkeypatch):
+    monkeypatch.setenv("JOURNAL_STREAM", f"{os.fstat(1).st_dev}:{os.fstat(1).st_ino + (not is_journal)}")
+    with queued_messages():
+        Preview(CaptionSettings()).show(*captions("secret"))
+    assert capfd.readouterr().out == "secret" * (not is_journal)
 
 
 def test_a_box_that_loses_a_thread_stops_to_be_restarted():
