@@ -96,8 +96,6 @@ def check_inserter(output: OutputSettings, on_air: bool) -> str:
         with closing(open_device(output)) as device:
             answers = device.probe()
         said = {True: "It answers", False: "Its port opens, but it does not answer", None: "Its port opens"}[answers]
-        if answers is False and output.protocol in ("eeg", "evertz", "pico"):
-            raise BoxError(f"{said}. Check its power, its cable and link.baud.")
         return f"{said}. Add --test-caption to put a caption on air."
     visit = Visit(output, [Caption(Word(TEST_CAPTION, 0, 0, 1, 0, "en"), origin_s=time.monotonic())], reading_s=2)
     if fault := visit.wait():

@@ -2,41 +2,25 @@
 
 import os
 import termios
-import threading
 import time
 import tty
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Self
 
 from hw.line21 import FRAME_S
 from hw.pico.model.board import IDLE_STEP_S, TICK, Board
+from hw.terminals import BehindTerminals
 
 
-class SimulatedPico:
+class SimulatedPico(BehindTerminals):
     def __init__(self, board: Board) -> None:
         self.board = board
-        self._terminals = [os.openpty() for _ in board.to_board]
-        self.ports = [os.ttyname(theirs) for _, theirs in self._terminals]
+        super().__init__(len(board.to_board))
         self.received = [bytearray() for _ in self.ports]
         self.on_tick: Callable[[], None] = lambda: None
         self.can_hear = self.can_speak = True  # each is a wire
-        for ours, theirs in self._terminals:
-            tty.setraw(theirs)
+        for ours, _ in self._terminals:
             os.set_blocking(ours, False)
-        self._stopping = threading.Event()
-        self._thread = threading.Thread(target=self._serve, daemon=True)
-
-    def __enter__(self) -> Self:
-        self._thread.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._stopping.set()
-        self._thread.join()
-        for terminal in self._terminals:
-            for end in terminal:
-                os.close(end)
 
     def _serve(self) -> None:
         board, due_s, ticks = self.board, time.perf_counter(), 0
