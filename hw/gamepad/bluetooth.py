@@ -14,14 +14,14 @@ def pair_a_pad(search_s: int = SEARCH_S) -> str:
     if "Controller" not in _ask("list"):
         return "This box has no Bluetooth. Use the pad's cable."
     _ask("power", "on")
-    _ask("--timeout", str(search_s), "scan", "on")
+    heard = _ask("--timeout", str(search_s), "scan", "on")  # BlueZ forgets each signal strength as a scan ends
     described = {address: _ask("info", address) for address in ADDRESS.findall(_ask("devices"))}
     pads = [address for address, text in described.items() if "Icon: input-gaming" in text and "Connected: no" in text]
     asking = [address for address in pads if "Paired: no" in described[address]]
     if len(asking) > 1:
         return f"{len(asking)} pads are asking to pair, so none was taken. Turn the others off, and try again."
     if not asking:
-        if stale := [address for address in pads if "RSSI" in described[address]]:  # it is flashing, with an old key
+        if stale := [address for address in pads if f"{address} RSSI" in heard]:  # it is flashing, with an old key
             _ask("remove", stale[0])
             return "That pad's old pairing was forgotten. Try again, to pair it anew."
         return "No pad is asking to pair. Hold its pairing button until it flashes, and try again."

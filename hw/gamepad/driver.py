@@ -4,6 +4,7 @@ import select
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import evdev
@@ -46,6 +47,7 @@ class Gamepads:
     def __init__(self, layout: Layout | None = None) -> None:
         self._layout = layout
         self._pads: dict[str, _Pad] = {}
+        self._others: dict[str, int] = {}  # by when each node was made. Closing one waits on the kernel
         self._next_scan_at = 0.0
 
     @property
@@ -81,9 +83,12 @@ class Gamepads:
         self._next_scan_at = time.monotonic() + SCAN_EVERY_S
         for path in set(evdev.list_devices()) - set(self._pads):
             with suppress(OSError):  # not ready yet, or gone again
+                if self._others.get(path) == (made := Path(path).stat().st_ctime_ns):
+                    continue
                 device = evdev.InputDevice(path)
                 keys = set(device.capabilities(absinfo=False).get(ecodes.EV_KEY, []))
                 if layout := layout_of(device.info.vendor, keys):
                     self._pads[path] = _Pad(device, self._layout or layout)
                 else:
+                    self._others[path] = made
                     device.close()

@@ -8,7 +8,8 @@ import base64
 import os
 import select
 import sys
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
 from typing import Any
 
 import numpy as np
@@ -18,8 +19,10 @@ from pydantic import BaseModel, Field
 from hw.sound.cards import channels_to_open, find, portaudio, run_driver
 from hw.sound.monitor_mix import MonitorMix
 
-BLOCK_S = 0.02
-CHECK_EVERY_S = 0.5
+BLOCK_S = 0.03
+PLAYING_BUFFER_S, HEARING_BUFFER_S = 2 * BLOCK_S, 3 * BLOCK_S
+BLOCKS_A_SIGN = 16  # of life
+STUDIO_RATE_HZ = 48_000
 REMOTE_RATE_HZ = 16_000
 
 
@@ -34,47 +37,70 @@ def main(settings: HeadsetSettings) -> None:
     sounddevice = portaudio(settings.programme, settings.output)
     output = find(sounddevice, settings.output, "output")
     programme = find(sounddevice, settings.programme, "input", settings.channel) if settings.programme else None
-    rate_hz = (programme or output)["default_samplerate"]
-    mix, block = MonitorMix(rate_hz, settings.volume), round(BLOCK_S * rate_hz)
-    flowed: set[str] = set()
-
-    def hear(samples: Any, *_: object) -> None:
-        flowed.add("input")
-        mix.hear(samples[:, settings.channel - 1].copy() if settings.channel else samples.mean(axis=1))
-
-    def play(samples: Any, length: int, *_: object) -> None:
-        flowed.add("output")
-        samples[:] = mix.play(length)[:, None]
 
     def monitor() -> None:
+        rate_hz = _shared_rate(sounddevice, output, programme)
+        block, sides = round(BLOCK_S * rate_hz), min(output["max_output_channels"], 2)
         with ExitStack() as streams:
-            timing = {"samplerate": rate_hz, "blocksize": block, "latency": 2 * BLOCK_S}
-            sides = min(output["max_output_channels"], 2)
-            streams.enter_context(
-                sounddevice.OutputStream(device=output["index"], channels=sides, callback=play, **timing)
-            )
+            ears = sounddevice.OutputStream(rate_hz, block, output["index"], sides, latency=PLAYING_BUFFER_S)
+            source = None
             if programme:
                 channels = channels_to_open(programme, settings.channel)
-                streams.enter_context(
-                    sounddevice.InputStream(device=programme["index"], channels=channels, callback=hear, **timing)
+                source = streams.enter_context(
+                    sounddevice.InputStream(rate_hz, block, programme["index"], channels, latency=HEARING_BUFFER_S)
                 )
-            unfinished, resampler = b"", soxr.ResampleStream(REMOTE_RATE_HZ, rate_hz, 1, quality="LQ")
-            while True:
-                if select.select([0], [], [], CHECK_EVERY_S)[0]:
-                    if not (data := os.read(0, 65536)):
-                        return
-                    *lines, unfinished = (unfinished + data).split(b"\n")
-                    for line in lines:
-                        if line.startswith(b"="):
-                            remote = np.frombuffer(base64.b64decode(line[1:]), "<i2") / np.float32(32768)
-                            mix.hear_remote(resampler.resample_chunk(remote.astype(np.float32)))
-                        else:
-                            mix.sound(line.decode())
-                if len(flowed) == 1 + bool(programme):
-                    flowed.clear()
+            mix = MonitorMix(rate_hz, settings.volume)
+            orders = _obeying(mix, rate_hz)
+            for count, _ in enumerate(
+                zip(relay(source, streams.enter_context(ears), mix, settings.channel), orders, strict=False)
+            ):
+                if count % BLOCKS_A_SIGN == 0:
                     os.write(1, b".")
 
     run_driver(settings.output, sounddevice, monitor)
+
+
+def relay(source: Any, ears: Any, mix: MonitorMix, channel: int | None) -> Iterator[None]:
+    """Yields for each block played. Waking is most of the cost, so one thread does both cards.
+
+    Their clocks drift apart. A block is dropped when the headset has no room for it, so the delay cannot grow.
+    """
+    silence = np.zeros((ears.blocksize, ears.channels), np.float32)
+    while True:
+        heard = source.read(ears.blocksize)[0] if source else silence
+        mono = heard[:, channel - 1] if source and channel else (heard[:, 0] + heard[:, -1]) / 2
+        if not source or ears.write_available >= ears.blocksize:
+            if ears.write(mix.over(mono).repeat(ears.channels).reshape(silence.shape)):
+                ears.write(silence)  # it ran dry, and would again with nothing in hand
+            yield
+
+
+def _obeying(mix: MonitorMix, rate_hz: float) -> Iterator[None]:
+    """Each step takes what has come on standard input, until that closes."""
+    unfinished, resampler = b"", soxr.ResampleStream(REMOTE_RATE_HZ, rate_hz, 1, quality="LQ")
+    while True:
+        if select.select([0], [], [], 0)[0]:
+            if not (data := os.read(0, 65536)):
+                return
+            *lines, unfinished = (unfinished + data).split(b"\n")
+            for line in lines:
+                if line.startswith(b"="):
+                    remote = np.frombuffer(base64.b64decode(line[1:]), "<i2") / np.float32(32768)
+                    mix.hear_remote(resampler.resample_chunk(remote.astype(np.float32)))
+                else:
+                    mix.sound(line.decode())
+        yield
+
+
+def _shared_rate(sounddevice: Any, output: dict[str, Any], programme: dict[str, Any] | None) -> float:
+    """A card is opened raw, so nothing converts for it, and many a headset plays only at 48 kHz."""
+    for rate_hz in (STUDIO_RATE_HZ, (programme or output)["default_samplerate"]):
+        with suppress(sounddevice.PortAudioError):
+            sounddevice.check_output_settings(output["index"], 1, samplerate=rate_hz)
+            if programme:
+                sounddevice.check_input_settings(programme["index"], 1, samplerate=rate_hz)
+            return float(rate_hz)
+    return float(output["default_samplerate"])
 
 
 if __name__ == "__main__":

@@ -1,15 +1,10 @@
-"""What the respeaker hears: the programme, a few blocks late, and tones over it. No I/O.
-
-The two cards' clocks drift apart, so the wait between them is bounded: a block is dropped when there are
-too many, and silence is played when there is none.
-"""
+"""What the respeaker hears: the programme, from a card or from a partner, and tones over it. No I/O."""
 
 from collections import deque
 
 import numpy as np
 from numpy.typing import NDArray
 
-MOST_WAITING_BLOCKS = 3
 TONE_LEVEL = 0.15
 NOTE_S = 0.12
 TONES_HZ = {"alarm": [880, 660, 880, 660], "warning": [520], "clear": [660, 880], "cue": [990], "turn": [660, 830, 990]}
@@ -20,15 +15,10 @@ MOST_REMOTE_S = 0.6
 class MonitorMix:
     def __init__(self, rate_hz: float, volume: float) -> None:
         self._rate_hz, self._volume = rate_hz, volume
-        self._blocks: deque[NDArray[np.float32]] = deque(maxlen=MOST_WAITING_BLOCKS)
         self._tones: deque[NDArray[np.float32]] = deque(maxlen=4)
         self._playing = self._gathered = np.zeros(0, np.float32)
         self._arrived: deque[NDArray[np.float32]] = deque(maxlen=100)
         self._is_flowing = False
-
-    def hear(self, block: NDArray[np.float32]) -> None:
-        """As long as those that `play` is asked for."""
-        self._blocks.append(block)
 
     def hear_remote(self, samples: NDArray[np.float32]) -> None:
         self._arrived.append(samples)
@@ -46,12 +36,13 @@ class MonitorMix:
         notes = [np.hanning(len(time_s)) * np.sin(2 * np.pi * pitch * time_s) for pitch in TONES_HZ[tone]]
         self._tones.append((TONE_LEVEL * np.concatenate(notes)).astype(np.float32))
 
-    def play(self, length: int) -> NDArray[np.float32]:
-        mixed = self._blocks.popleft() * np.float32(self._volume) if self._blocks else np.zeros(length, np.float32)
+    def over(self, programme: NDArray[np.float32]) -> NDArray[np.float32]:
+        mixed, length = programme * np.float32(self._volume), len(programme)
         if (self._arrived or len(self._gathered)) and len(remote := self._remote(length)):
             mixed += remote * np.float32(self._volume)
         if self._tones and not len(self._playing):
             self._playing = self._tones.popleft()
-        tone, self._playing = self._playing[:length], self._playing[length:]
-        mixed[: len(tone)] += tone
-        return mixed.clip(-1, 1)
+        if len(self._playing):
+            tone, self._playing = self._playing[:length], self._playing[length:]
+            mixed[: len(tone)] += tone
+        return mixed  # PortAudio clips it

@@ -6,6 +6,7 @@ import threading
 from contextlib import closing, contextmanager
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
+from itertools import islice
 
 import numpy as np
 import psutil
@@ -16,7 +17,7 @@ from firmware.audio.capture import Capture
 from firmware.audio.clock import AudioClock
 from firmware.audio.headset import Headset
 from firmware.audio.meter import Meter
-from hw.sound.headset import HeadsetSettings
+from hw.sound.headset import HeadsetSettings, relay
 from hw.sound.monitor_mix import MonitorMix
 from tests.helpers import free_port, wait_until, write_wav
 from tests.rig.pulse import Pulse
@@ -113,15 +114,38 @@ def test_the_headset_plays_the_programme_and_tones_and_outlives_a_pulled_cable(p
         assert headset.fault is None
 
 
+class TwoCards:
+    """In blocks of one sample, each of which is its own number. The headset holds three."""
+
+    blocksize = channels = 1
+
+    def __init__(self, faster):
+        self._faster, self.given, self.held, self.played, self._ran_dry = faster, 0, [], [], False
+
+    def read(self, _):
+        self.given += 1
+        while len(self.played) < self.given / self._faster - 1:
+            self._ran_dry |= not self.held
+            self.played.append(self.held.pop(0) if self.held else 0)
+        return np.full((1, 1), self.given, np.float32), False
+
+    @property
+    def write_available(self):
+        return 3 - len(self.held)
+
+    def write(self, block):
+        assert self.write_available
+        self.held.append(block.item())
+        ran_dry, self._ran_dry = self._ran_dry, False
+        return ran_dry
+
+
 @pytest.mark.parametrize("faster", [1.001, 0.999])
 def test_drift_between_the_two_cards_never_delays_the_programme(faster):
-    mix, given = MonitorMix(48_000, volume=1), 0
-    for played in range(20_000):
-        while given < played * faster:
-            given += 1
-            mix.hear(np.full(4, given / 100_000, np.float32))
-        if latest := round(mix.play(4)[0] * 100_000):
-            assert given - latest < 3
+    cards = TwoCards(faster)
+    for _ in islice(relay(cards, cards, MonitorMix(48_000, volume=1), None), 20_000):
+        assert cards.given - max(cards.held[0], *cards.played[-2:], 0) <= 4
+    assert len(set(cards.played)) > 0.998 * cards.given
 
 
 @pytest.mark.parametrize(

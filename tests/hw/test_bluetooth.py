@@ -1,7 +1,8 @@
 """The real bluetoothctl, against python-dbusmock's BlueZ on a bus of its own."""
 
 import subprocess
-from contextlib import ExitStack
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
 
 import pytest
 
@@ -25,6 +26,11 @@ def has(address, name):
     return "true" in call(path_of(address), *asked).stdout
 
 
+def put(address, name, value):
+    setting = "org.freedesktop.DBus.Properties.Set", "string:org.bluez.Device1", f"string:{name}"
+    assert call(path_of(address), *setting, f"variant:{value}").returncode == 0
+
+
 @pytest.fixture
 def nearby(monkeypatch):
     def started(*command):
@@ -34,8 +40,7 @@ def nearby(monkeypatch):
 
     def add(address, icon):
         call("/", "org.bluez.Mock.AddDevice", "string:hci0", f"string:{address}", "string:Wireless Controller")
-        setting = "org.freedesktop.DBus.Properties.Set", "string:org.bluez.Device1", "string:Icon"
-        assert call(path_of(address), *setting, f"variant:string:{icon}").returncode == 0
+        put(address, "Icon", f"string:{icon}")
 
     with ExitStack() as stack:
         bus = started("dbus-daemon", "--session", "--print-address")
@@ -54,3 +59,15 @@ def test_only_a_lone_pad_is_paired(nearby):
     call("/org/bluez/hci0", "org.bluez.Adapter1.RemoveDevice", f"objpath:{path_of(OTHER_PAD)}")
     assert pair_a_pad(1) == "Paired Wireless Controller."
     assert [has(PAD, "Paired"), has(PAD, "Trusted"), has(PHONE, "Paired")] == [True, True, False]
+
+
+def test_an_old_pairing_is_forgotten_only_if_its_pad_is_heard_during_the_scan(nearby):
+    nearby(PAD, "input-gaming")
+    put(PAD, "Paired", "boolean:true")
+    assert pair_a_pad(1).startswith("No pad is asking")
+    with ThreadPoolExecutor() as thread:
+        pairing = thread.submit(pair_a_pad, 1)
+        while not pairing.done():
+            with suppress(AssertionError):  # once it has been removed
+                put(PAD, "RSSI", "int16:-50")
+    assert "old pairing was forgotten" in pairing.result()

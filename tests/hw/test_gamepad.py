@@ -1,3 +1,5 @@
+from unittest.mock import Mock
+
 import evdev
 import pytest
 from evdev import ecodes
@@ -59,6 +61,17 @@ def test_a_pad_may_come_late_sleep_and_return_as_another(pads, tmp_path):
         assert list(pads.presses()) == [(frozenset(), "south")]
         pads.rumble("alarm")
         wait_until(lambda: pad.rumbles == [list(driver.RUMBLES).index("alarm")])
+
+
+def test_a_keyboard_is_opened_once_and_a_pad_may_take_its_node(pads, tmp_path, monkeypatch):
+    monkeypatch.setattr(evdev, "InputDevice", opening := Mock(wraps=evdev.InputDevice))
+    with SimulatedPad(tmp_path / "event0", "keyboard"):
+        for _ in range(3):
+            list(pads.presses())
+    assert opening.call_count == 1
+    with SimulatedPad(tmp_path / "event0") as pad:
+        found(pads, pad)
+        assert pads.names == ["xbox"]
 
 
 def test_a_trembling_trigger_and_a_repeating_key_are_one_press_each():
