@@ -6,6 +6,7 @@ from firmware.team.messages import FloorState, Seat
 OWN = "own"  # the seat at this box's own microphone
 BROWSER, PARTNER = "browser:", "partner:"
 ORDERS = ("request", "cue", "handover", "take")
+FOR_THE_HOST = (*ORDERS, "on-air", "off-air", "position")  # a guest passes these on
 MOST_SEATS = 20
 
 

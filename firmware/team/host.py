@@ -63,6 +63,11 @@ class Host:
         self._turn.abandon()
         self._airing, self._lost_at_s, self._lost_name = NOBODY, now_s, seat.partition(":")[2]
 
+    def begin_programme(self, seat: str, now_s: float) -> None:
+        """Whoever goes on air takes it."""
+        if seat != self.floor.holder:
+            self.order("take", seat, "", now_s)
+
     def end_programme(self, now_s: float) -> None:
         """The next one must not find a forgotten microphone on air."""
         if self.floor.holder != OWN:

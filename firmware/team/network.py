@@ -4,6 +4,7 @@ Nothing is sent twice: a link that falls silent is closed, and what was on its w
 """
 
 import asyncio
+import random
 import threading
 import time
 from collections import deque
@@ -99,9 +100,7 @@ class Network:
                 await asyncio.sleep(greeting.PATIENCE_S)
         self.fault = None
         try:
-            with suppress(OSError, RuntimeError):  # with no multicast, it can still be reached by its address
-                await announce(self._name, self._host, self._port, self._fingerprint)
-            await asyncio.Event().wait()
+            await announce(self._name, self._host, self._port, self._fingerprint)
         finally:
             server.close()
 
@@ -130,7 +129,7 @@ class Network:
                 await self._converse(partner, streams)
             except (OSError, ValueError):
                 failures += 1
-                address = str(partner.address) if failures % FAILURES_BEFORE_LOOKING else await self._look_for(partner)
+                address = address if failures % FAILURES_BEFORE_LOOKING else await self._look_for(partner)
             finally:
                 if streams:
                     streams[1].transport.abort()
@@ -139,11 +138,8 @@ class Network:
     async def _look_for(self, partner: Partner) -> str:
         from firmware.team.discovery import look_around
 
-        with suppress(OSError, RuntimeError):
-            for found in await look_around(self._host):
-                if found.fingerprint == partner.fingerprint:
-                    return found.address
-        return str(partner.address)
+        found = [each.address for each in await look_around(self._host) if each.fingerprint == partner.fingerprint]
+        return random.choice(found or [str(partner.address)])  # not all of them may be within reach
 
     async def _converse(self, partner: Partner, streams: Streams) -> None:
         (reader, writer), offsets = streams, deque[float](maxlen=REMEMBERED_OFFSETS)

@@ -1,4 +1,4 @@
-"""Stands between the desk and the outputs, as host or as guest, and carries out what the partners say.
+"""Stands between the desk and the outputs, as host or as guest.
 
 A box is a guest while it is linked to its host, unless it was on air alone when the link came up.
 """
@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Literal, NamedTuple, Protocol
 
+from firmware.captions.codes import Channel
 from firmware.captions.items import Caption
 from firmware.captions.settings import Position
 from firmware.control import actions
@@ -18,14 +19,14 @@ from firmware.outputs.link import Witness
 from firmware.outputs.outputs import Outputs
 from firmware.store.resume import Resume
 from firmware.team import messages
-from firmware.team.floor import BROWSER, ORDERS, OWN, PARTNER
+from firmware.team.floor import BROWSER, FOR_THE_HOST, ORDERS, OWN, PARTNER
 from firmware.team.guest import Guest
+from firmware.team.guest_links import GuestLinks
 from firmware.team.host import Host
 from firmware.team.messages import AnyMessage, FloorState
 from firmware.team.partners import Partner
 
 SPEAK_EVERY_S = 0.25
-FOR_THE_HOST = (*ORDERS, "on-air", "off-air", "position")
 
 
 class Links(Protocol):
@@ -52,7 +53,7 @@ class Team:
         self.orders: deque[str] = deque(maxlen=20)  # from partners, for the desk
         self.media: deque[messages.Media] = deque(maxlen=100)  # from the host
         self.refusal: str | None = None  # from the host
-        self._guests: dict[str, Partner] = {}
+        self._guests = GuestLinks(self.host, self._send_to_seat, self._air_on_channel, self.orders.append, note)
         self._lost_host: str | None = None
         self._guest_voice = OWN
         self._spoken: tuple[float, object] = (-math.inf, None)
@@ -125,6 +126,8 @@ class Team:
             self.people.pop(seat, None)
             self.host.leave(seat, self.now_s)
         else:
+            if seat == self.host.floor.holder and person.name != self.people.get(seat, person).name:
+                self.host.floor.since_s = self.now_s  # two who share a microphone each have a turn
             self.people[seat] = person
             self.host.join(seat, person.name or self._name, self.now_s)
 
@@ -149,8 +152,8 @@ class Team:
             raise BoxError(f"The link to {self._lost_host} is down. To work without it, go off air first.")
         if self.guest and self._is_on_air and not self.holds_the_air and name in actions.AMONG_WORDS:
             raise BoxError("You do not hold the air. Request it.")
-        if name == "on-air" and not self._is_on_air and seat.startswith(BROWSER) and seat != self.host.floor.holder:
-            self.host.order("take", seat, "", self.now_s)
+        if name == "on-air" and not self._is_on_air and seat.startswith(BROWSER):
+            self.host.begin_programme(seat, self.now_s)
         if name == "off-air":
             self._lost_host = None
         return False
@@ -159,11 +162,11 @@ class Team:
         if partner.role == "host":
             self._from_host(partner, message, offset_s)
         else:
-            self._from_guest(partner, f"{PARTNER}{partner.name}", message, offset_s)
+            self._guests.receive(partner, message, offset_s, self.now_s, is_on_air=self._is_on_air)
 
     def share(self, kind: Literal["programme", "pairs"], data: bytes) -> None:
         """The programme's sound, or the inserter's bytes, with the guests."""
-        for seat in self._guests:
+        for seat in self._guests.seats:
             self._send_to_seat(seat, messages.Media(kind=kind, data=data))
 
     def advance(self, given_to_s: float, now_s: float, *, is_on_air: bool, muted: bool, in_break: bool) -> None:
@@ -217,46 +220,9 @@ class Team:
         if self.guest and message:
             self.guest.receive(message, offset_s, self.now_s)
 
-    def _from_guest(self, guest: Partner, seat: str, message: AnyMessage | None, offset_s: float) -> None:
-        if message is None:
-            if self._guests.pop(seat, None) and guest.channel:
-                self._note(f"Gap: lost the link to {guest.name}, which feeds {guest.channel}.")
-            self.host.leave(seat, self.now_s)
-        elif isinstance(message, messages.GuestState):
-            is_new, self._guests[seat] = seat not in self._guests, guest
-            self.host.muted = self.host.muted - {seat} | ({seat} if message.muted else set())
-            if not guest.channel:
-                self.host.join(seat, message.respeaker or guest.name, self.now_s)
-            elif is_new:
-                self._send_to_seat(seat, messages.Start(at_s=self.now_s, words=[], is_wary=True))
-        elif isinstance(message, messages.Order):
-            self._obey(seat, message.action)
-        elif isinstance(message, messages.Captions) and guest.channel:
-            if self._is_taken:
-                self._outputs.add(
-                    [messages.caption_of(item, offset_s, guest.name) for item in message.items], guest.channel
-                )
-        else:
-            self.host.receive(seat, message, offset_s, self.now_s)
-
-    def _obey(self, seat: str, action: str) -> None:
-        name, argument = actions.parts(action)
-        try:
-            if name in ORDERS:
-                self.host.order(name, seat, argument, self.now_s)
-                return
-            if (
-                name == "on-air"
-                and not self._is_on_air
-                and seat != self.host.floor.holder
-                and seat in self.host.floor.names
-            ):
-                self.host.order("take", seat, "", self.now_s)
-            if name not in FOR_THE_HOST or seat != self.host.floor.holder:
-                raise BoxError("You do not hold the air. Request it.")
-            self.orders.append(action)
-        except BoxError as error:
-            self._send_to_seat(seat, messages.Refusal(why=str(error)))
+    def _air_on_channel(self, captions: Sequence[Caption], channel: Channel) -> None:
+        if self._is_taken:
+            self._outputs.add(captions, channel)
 
     def _air(self, captions: Sequence[Caption]) -> None:
         (self._outputs.add if self._is_taken else self._outputs.drop)(captions)

@@ -187,7 +187,7 @@ def test_a_remote_programme_plays_unbroken_in_the_headset_however_it_arrives():
     for tick in range(130):
         if tick % 5 == 0:
             mix.hear_remote(sound[tick * 320 :][:1600])
-        played.append(mix.play(320))
+        played.append(mix.over(np.zeros(320, np.float32)))
     assert np.trim_zeros(np.concatenate(played)) == pytest.approx(sound)
 
 
