@@ -19,6 +19,7 @@ RIGHTS: dict[str, tuple[Right, ...]] = {
     "respeaker": ("watch", "operate", "prepare"),
     "engineer": ("watch", "operate", "prepare", "administer"),
 }
+RENEW_EVERY_S = 3600
 PEOPLE, PROGRAMS = ("respeaker", "engineer"), ("monitor", "automation")
 
 
@@ -90,6 +91,11 @@ class Accounts:
     def sign_out(self, session: str) -> None:
         with console_store(self._home) as store:
             store.execute("DELETE FROM sessions WHERE digest = ?", [digest(session)])
+
+    def renew(self, session: str) -> None:
+        change = "UPDATE sessions SET made = :now WHERE digest = :digest AND abs(made - :now) > :every"
+        with console_store(self._home) as store:
+            store.execute(change, {"now": time.time(), "digest": digest(session), "every": RENEW_EVERY_S})
 
     def of_session(self, session: str) -> Caller | None:
         query = (

@@ -7,7 +7,21 @@ from typing import Any
 from aiohttp import web
 
 from firmware.console.accounts import RIGHTS, Caller
-from firmware.console.api import after, engineer, on_air, people, preparing, recordings, style, unit, venue, voice  # noqa: F401 - they declare routes
+from firmware.console.api import (  # noqa: F401 - they declare routes
+    after,
+    audience,
+    engineer,
+    on_air,
+    people,
+    recordings,
+    report,
+    scripts,
+    style,
+    unit,
+    venue,
+    voice,
+    words,
+)
 from firmware.console.routes import ROUTES, Call, Handler
 from firmware.console.state import Console
 from firmware.web import RefusalError, add_headers, answered

@@ -15,6 +15,7 @@ from firmware.words.teaching import forget_origin
 
 LATE_WORDS_S = 10  # spoken before its end, and logged after
 BYTES_A_SECOND = 32_000
+OVERRUN_S = 600
 
 
 class Event(NamedTuple):
@@ -75,6 +76,12 @@ def current(home: Path) -> Event:
 def save(home: Path, event: Event) -> None:
     with console_store(home) as store:
         store.execute("UPDATE events SET ends = ?, audience = ? WHERE id = ?", [event.ends, event.audience, event.id])
+
+
+def prolong(home: Path) -> None:
+    """Called while on air. If a meeting overran its event, its phones would go dark and its last words be public."""
+    if (event := at(home)) and event.ends < time.time() + OVERRUN_S / 2:
+        save(home, event._replace(ends=time.time() + OVERRUN_S))
 
 
 def erase(home: Path, event: Event) -> int:

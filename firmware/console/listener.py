@@ -1,7 +1,8 @@
-"""One open WebSocket. Whoever has news never waits for it, and one that stalls costs a bounded amount."""
+"""One open page. Whoever has news never waits for it, and one that stalls costs a bounded amount."""
 
 import asyncio
 import json
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from itertools import count
 
@@ -14,11 +15,11 @@ STALLED_S = 10.0
 
 
 class Listener:
-    def __init__(self, request: web.Request, socket: web.WebSocketResponse) -> None:
-        self._request, self._socket = request, socket
+    def __init__(self, request: web.Request, send: Callable[[str | bytes], Awaitable[None]]) -> None:
+        self._request, self._send_one = request, send
         self._waiting: dict[object, str | bytes] = {}
         self._numbers, self._has_news = count(), asyncio.Event()
-        self._task = asyncio.create_task(self._send())
+        self.sending = asyncio.create_task(self._send())
 
     def show(self, kind: str, text: str) -> None:
         """A state: only the latest of its kind is worth sending."""
@@ -32,7 +33,7 @@ class Listener:
             self.close()
 
     def close(self) -> None:
-        self._task.cancel()
+        self.sending.cancel()
         self._waiting.clear()
         if self._request.transport:
             self._request.transport.abort()
@@ -44,5 +45,5 @@ class Listener:
                 waiting, self._waiting = self._waiting, {}
                 async with asyncio.timeout(STALLED_S):
                     for data in waiting.values():
-                        await (self._socket.send_str(data) if isinstance(data, str) else self._socket.send_bytes(data))
+                        await self._send_one(data)
         self.close()

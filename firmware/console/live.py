@@ -6,6 +6,7 @@ What has aired is for all. Words that have not are only for the person who is sp
 import asyncio
 import base64
 import json
+import time
 from collections import deque
 from dataclasses import dataclass, field
 
@@ -21,6 +22,7 @@ from firmware.team.turn import is_new_word
 
 MOST_PRACTICE_CAPTIONS = 5000
 MOST_READING_BYTES = 40 * 32_000
+REPEAT_TEXT_S = 4.0  # so that a page can tell a pause from a dead link
 
 
 @dataclass
@@ -40,6 +42,7 @@ class Live:
         self._box, self._captions = box, captions
         self.visits: dict[Listener, Visit] = {}
         self.audience: set[Listener] = set()
+        self.projectors: set[Listener] = set()
         self.practice: deque[Caption] = deque(maxlen=MOST_PRACTICE_CAPTIONS)
         self.reading = bytearray()  # the practice's sound, which is never stored
         self._delays: deque[float] = deque(maxlen=20)
@@ -78,6 +81,8 @@ class Live:
             case "status":
                 self._follow_speaker(message["status"])
                 self._show("status", message["status"] | {"delay_s": self.delay_s})
+                if time.monotonic() - self._text_shown_s > REPEAT_TEXT_S:
+                    self._show_text()
             case "aired":
                 self.text.add(captions := _captions_in(message))
                 self.words_aired += sum(map(is_new_word, captions))
@@ -121,8 +126,8 @@ class Live:
         self._delays += [now_s - each.origin_s for each in captions if is_new_word(each) and each.source == "speech"]
 
     def _show_text(self) -> None:
-        text = _message("text", self.text.state())
-        for listener in (*self.visits, *self.audience):
+        text, self._text_shown_s = _message("text", self.text.state()), time.monotonic()
+        for listener in (*self.visits, *self.projectors, *self.audience):
             listener.show("text", text)
 
     def _show_own(self) -> None:

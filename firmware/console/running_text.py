@@ -20,10 +20,14 @@ LONGEST_LINE = 200
 class RunningText:
     def __init__(self, settings: CaptionSettings) -> None:
         self._settings, self._lines, self._count, self._language = settings, deque([""], KEPT_LINES), 1, "fr"
+        self._cleared = 0  # the lines before this one
 
     def add(self, captions: Iterable[Caption]) -> None:
         for word in (caption.content for caption in captions):
             if word == Edit.ERASE_WORD:
+                if not self._lines[-1] and len(self._lines) > 1:
+                    self._lines.pop()
+                    self._count -= 1
                 self._lines[-1] = self._lines[-1].rpartition(" ")[0]
             elif word == Edit.CLEAR:
                 self.clear()
@@ -38,10 +42,11 @@ class RunningText:
                 self._language = word.language
 
     def clear(self) -> None:
-        self._lines, self._count = deque([""], KEPT_LINES), self._count + 1
+        self._lines, self._cleared, self._count = deque([""], KEPT_LINES), self._count, self._count + 1
 
     def state(self) -> Json:
-        return {"first": self._count - len(self._lines), "lines": list(self._lines), "language": self._language}
+        numbers = {"first": self._count - len(self._lines), "cleared": self._cleared}
+        return numbers | {"lines": list(self._lines), "language": self._language}
 
     def _new_line(self) -> None:
         if self._lines[-1]:
@@ -86,7 +91,7 @@ def plain_text_of(captions: Iterable[Caption]) -> str:
     words: list[str] = []
     for word in (caption.content for caption in captions):
         if not isinstance(word, Edit):
-            words.append((words.pop() if word.continues and words else "") + word.text)
+            words += ((words.pop() if word.continues and words else "") + word.text).split(" ")
         elif word == Edit.ERASE_WORD:
             del words[-1:]
     return " ".join(words)

@@ -50,6 +50,11 @@ class Console:
         self._browser_seats = set(people)
         self.box.tell("listening", wanted=any(visit.hears_programme for visit in visits))
 
+    def unseat(self, caller: Caller) -> None:
+        if caller.name == (self.seated.name if self.seated else self.box.status.get("respeaker")):
+            self.seated = None
+            self.box.tell("seat", seat=OWN, person=[None, False])
+
     def seat_of(self, caller: Caller) -> str:
         seat = f"{BROWSER}{caller.name}"
         return seat if seat in self._browser_seats else OWN

@@ -69,7 +69,7 @@ def words_in_rows(home: Path, rows: range) -> list[tuple[str, Spoken]]:
 def _words(
     log: sqlite3.Connection, aired: str, values: Mapping[str, object], corrections: Mapping[int, str]
 ) -> list[Spoken]:
-    log.row_factory, words, seen, opens_row = None, list[Spoken](), set(), False
+    log.row_factory, words, seen, opens_row, cleared = None, list[Spoken](), set(), False, 0
     figures = "round(at - delay_s, 2), coalesce(length_s, 0), coalesce(confidence, 1)"
     rows = log.execute(
         f"SELECT id, kind, text, {figures}, language, respeaker {aired} AND output = :output ORDER BY id", values
@@ -83,8 +83,11 @@ def _words(
             words.append(Spoken(*heard, language, respeaker, opens_row, corrections.get(number)))
         elif kind == "continuation":
             words[-1] = words[-1]._replace(text=words[-1].text + text)
-        elif kind == "erase word":
-            del words[-1:]
+        elif kind == "erase word" and len(words) > cleared:  # a macro or a typed line is one row of several words
+            last = words.pop()
+            words += [last._replace(text=kept)] if (kept := last.text.rpartition(" ")[0]) else []
+        elif kind == "clear":
+            cleared = len(words)
         opens_row = kind == "new row"
     return words
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from decoder_core.words.spelling import tidy
 
-_PARTS = re.compile(r"(\W*)(.*?)([^\w%$]*)", re.DOTALL)
+_PARTS = re.compile(r"(\W*+)(.*[\w%$])?(.*)", re.DOTALL)
 
 
 class Parts(NamedTuple):

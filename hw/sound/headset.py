@@ -50,10 +50,8 @@ def main(settings: HeadsetSettings) -> None:
                     sounddevice.InputStream(rate_hz, block, programme["index"], channels, latency=HEARING_BUFFER_S)
                 )
             mix = MonitorMix(rate_hz, settings.volume)
-            orders = _obeying(mix, rate_hz)
-            for count, _ in enumerate(
-                zip(relay(source, streams.enter_context(ears), mix, settings.channel), orders, strict=False)
-            ):
+            blocks = relay(source, streams.enter_context(ears), mix, settings.channel)
+            for count, _ in enumerate(zip(blocks, _obeying(mix, rate_hz), strict=False)):
                 if count % BLOCKS_A_SIGN == 0:
                     os.write(1, b".")
 

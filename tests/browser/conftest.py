@@ -10,7 +10,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 from tests.helpers import write_wav
-from tests.rig.box import PASSWORD, RunningBox
+from tests.rig.box import PASSWORD, Client, RunningBox
 from tests.speech import load, prompts, silence
 
 SIZES = {"laptop": {"width": 1366, "height": 800}, "phone": {"width": 390, "height": 844}}
@@ -43,6 +43,7 @@ def box(running_box):
     yield running_box
     for action in ("off-air", "mute:off", "practice:off", "language:fr", "topic", "position:normal"):
         running_box.ask(action)
+    Client(running_box, "Marie")("DELETE", "/api/seat")
 
 
 @pytest.fixture(params=SIZES)

@@ -24,4 +24,5 @@ def test_a_script_is_followed_and_then_aligned(box, visit, inspect, tmp_path):
     inspect(page, "repeats")
     with page.expect_download() as download:
         page.get_by_role("link", name=".txt").click()
+    assert download.value.suggested_filename == "soir.txt"
     assert download.value.path().read_text() == f"{script}\n"

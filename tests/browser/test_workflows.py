@@ -29,6 +29,11 @@ def go_to(page, name):
     expect(page.locator("main h1")).to_have_text(name)
 
 
+def sit_at_the_box(page):
+    press(page, "I am at the box\u2019s microphone")
+    expect(page.get_by_role("button", name="I am leaving")).to_be_visible()
+
+
 def until(page, condition):
     wait_until(lambda: page.wait_for_timeout(20) or condition(), 20)
 
@@ -106,6 +111,10 @@ def test_the_style_and_the_pad_are_edited_and_a_pad_in_the_browser_follows(box, 
     macros.get_by_role("textbox", name="Text").fill(f"<b>{size}</b>")
     page.keyboard.press("Enter")
     expect(macros.get_by_role("row", name=size)).to_contain_text(f"<b>{size}</b>")
+    page.get_by_label("Also mask").fill(f"zut, {size}x")
+    page.keyboard.press("Tab")
+    until(page, lambda: f'also_rude = ["zut", "{size}x"]' in box.config.read_text())
+    page.wait_for_timeout(300)
     page.get_by_label("While holding").select_option("l1")
     page.locator(".at-down").click()
     page.get_by_label("▼ does").select_option(f"macro:{size}")
@@ -116,7 +125,7 @@ def test_the_style_and_the_pad_are_edited_and_a_pad_in_the_browser_follows(box, 
     box.ask("on-air")
     for held in ([4], [4, 13], []):
         page.evaluate(
-            "buttons => { navigator.getGamepads = () => [{buttons}]; }",
+            "buttons => { navigator.getGamepads = () => [{buttons: []}, {mapping: 'standard', buttons}]; }",
             [{"pressed": at in held} for at in range(16)],
         )
         page.wait_for_timeout(100)
@@ -125,7 +134,7 @@ def test_the_style_and_the_pad_are_edited_and_a_pad_in_the_browser_follows(box, 
 
 def test_a_programme_goes_on_air_and_is_corrected_after(box, visit, inspect, size, tmp_path):
     page = visit(f"{box.url}/#before", "Marie", size)
-    press(page, "I am at the box\u2019s microphone")
+    sit_at_the_box(page)
     page.get_by_role("combobox", name="Topic").select_option("national")
     page.wait_for_timeout(600)
     (script := tmp_path / "bulletin.txt").write_text("Bonsoir à tous. Voici les nouvelles de M. Roy.\nLa météo suivra.")
@@ -137,7 +146,7 @@ def test_a_programme_goes_on_air_and_is_corrected_after(box, visit, inspect, siz
     )
     page.get_by_label("File").select_option(index=1)
     expect(page.locator(".script li")).to_have_count(3)
-    page.get_by_label("File").blur()
+    page.get_by_label("File").focus()  # the keys still work
     page.keyboard.press("Shift+O")
     expect(page.locator(".tally")).to_have_text("ON AIR")
     expect(page.locator(".recording")).to_have_text("Recording your voice")
@@ -177,7 +186,7 @@ def test_a_programme_goes_on_air_and_is_corrected_after(box, visit, inspect, siz
 
 def test_two_respeakers_hand_over_between_the_box_and_a_browsers_microphone(box, visit, inspect):
     marie, luc = visit(f"{box.url}/#before", "Marie"), visit(f"{box.url}/#before", "Luc", consent="No")
-    press(marie, "I am at the box\u2019s microphone")
+    sit_at_the_box(marie)
     box.ask("on-air")
     expect(luc.locator(".tally")).to_have_text("ON AIR")
     luc.get_by_label("Use this computer").check()
@@ -247,10 +256,36 @@ def test_the_engineer_checks_the_box_and_mends_its_settings(box, visit, inspect,
     inspect(page, "engineer")
 
 
+def test_refusals_are_in_french_and_a_new_topic_is_chosen(box, visit, tmp_path):
+    page = visit(f"{box.url}/#before", "Marie", locale="fr-CA")
+    (script := tmp_path / "ordre.txt").write_bytes("Séance à Kegaska".encode("cp1252"))
+    page.get_by_label("Déposez").set_input_files(script)
+    expect(page.locator(".notices")).to_contain_text("Choisissez ou ajoutez")
+    page.get_by_label("Nouveau sujet").fill("Conseil de Gaspé")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("combobox", name="Sujet")).to_have_value("conseil-de-gaspe")
+    page.get_by_label("Déposez").set_input_files(script)
+    expect(page.locator(".notices")).to_contain_text("ordre.txt n\u2019est pas du texte en UTF-8")
+
+
+def test_a_screen_whose_link_falls_silent_opens_another(box, visit):
+    page = visit(box.url, "Marie")
+    page.clock.install()
+    page.goto(f"{box.url}/screen")
+    for action in ("on-air", "text:Avant."):
+        box.ask(action)
+    expect(page.get_by_role("log")).to_contain_text("Avant.")
+    with page.expect_request("**/screen/live"):
+        page.clock.fast_forward(11_000)
+        for action in ("clear", "text:Après."):
+            box.ask(action)
+    expect(page.get_by_role("log")).to_have_text("Après.")
+
+
 def test_every_page_is_in_french_for_a_french_browser_and_shows_alarms(box, visit, inspect, size):
     page, good = visit(box.url, "Eve", size, locale="fr-CA"), box.config.read_text()
     box.config.write_text(f"oups\n{good}")
-    expect(page.get_by_role("alert")).to_contain_text("Réglages")
+    expect(page.get_by_role("alert")).to_contain_text("Réglages erronés")
     inspect(page, "alarm")
     box.config.write_text(good)
     for name in ("Avant", "Mots", "Style", "En ondes", "Après", "Salle", "Technique"):

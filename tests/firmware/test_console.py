@@ -17,12 +17,15 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from firmware.console import app
 from firmware.console.accounts import RIGHTS, Accounts
+from firmware.console.api.people import RECHECK_S
 from firmware.console.attempts import Attempts
+from firmware.passwords import digest
 from firmware.store import database
+from firmware.store.console import console_store
 from tests.helpers import pcm, wait_until
 from tests.rig.box import PASSWORD, Client, RunningBox
 from tests.rig.site import SENTENCE
-from tests.rig.sockets import LiveSocket
+from tests.rig.sockets import LiveSocket, Watcher
 from tests.speech import load
 
 SECRETS = 'alarms.snmp_community = "hush-community"\nstyle.macros.x = "hush-macro"\nstyle.replace.dieze = "hush-word"'
@@ -73,7 +76,7 @@ def test_every_route_is_documented():
 )
 def test_no_route_fails_on_a_strange_body(clients, body):
     for method, path, _, _ in app.ROUTES:
-        if method != "DELETE" and path not in ("/api/restart", "/api/partners/search", "/api/seat"):
+        if method != "DELETE" and path not in ("/api/restart", "/api/partners/search", "/api/seat", "/screen/live"):
             query = "?start=nan&end=1&name=..&text=%00&language=fr&topic=world"
             status, answer = clients["engineer"].attempt(
                 method, re.sub(r"{\w+}", "9" * 30, path) + query, body if method != "GET" else None
@@ -140,7 +143,9 @@ def test_words_off_air_reach_only_their_speaker_and_only_she_hears_her_recording
         assert np.frombuffer(clip.readframes(10**6), "<i2").std() > 1000
 
     record = box.logged("SELECT id, kind, text FROM aired")
-    assert marie("PUT", "/api/corrections", {"id": word[0], "text": "Xhekaj"}) == {"proposed": ["Xhekaj"]}
+    for name in ("Xhekja", "Xhekaj"):
+        assert marie("PUT", "/api/corrections", {"id": word[0], "text": name}) == {"proposed": [name]}
+    assert [entry["written"] for entry in marie("GET", "/api/words?text=xh")["entries"]] == ["Xhekaj"]
     assert "le seul Xhekaj dans" in marie("GET", f"/api/transcript/export?{around_now()}&format=txt").decode()
     assert box.logged("SELECT id, kind, text FROM aired")[: len(record)] == record
     assert "le seul participant" in eve("GET", f"/api/log?{around_now()}").decode()
@@ -182,6 +187,61 @@ def test_a_browser_that_goes_on_air_holds_it_with_its_own_mute_until_the_program
         assert "practice" in marie.attempt("POST", "/api/actions", {"action": "on-air"})[1]["error"]
         assert clients["automation"].act("on-air")["practising"] is False
         box.ask("off-air")
+
+
+def test_an_erasure_takes_one_word_from_the_screens_and_the_transcript_alike(box, clients):
+    marie, started = clients["respeaker"], time.time()
+
+    def give(*actions):
+        for action in actions:
+            marie.act(action)
+            time.sleep(0.3)
+
+    def transcript():
+        query = f"start={started}&end={time.time() + 10}&name=S%C3%A9ance%22"
+        return marie("GET", f"/api/transcript/export?{query}").decode().split()
+
+    with Watcher(f"{box.url}/screen/live", marie.headers) as projector:
+        give("on-air", "clear", "text:Oui, très bien.", "text:Merci", "erase", "erase")
+        wait_until(lambda: projector.of_kind("text")[-1]["lines"] == ["Oui, très"], 5)
+        give("clear", "erase", "text:Fin.", "off-air")
+        wait_until(lambda: transcript()[-1:] == ["Fin."], 5)
+        last = projector.of_kind("text")[-1]
+    assert (last["lines"], last["cleared"]) == (["Fin."], last["first"])
+    assert transcript() == ["Oui,", "très", "Fin."]
+    assert marie.reply_headers["Content-Disposition"].endswith("''S%C3%A9ance%22.txt")
+
+
+def test_an_open_page_keeps_its_session_and_a_projector_outlasts_a_sign_out_but_not_its_account(box, clients):
+    Accounts(box.home).set_user("Zoé", "respeaker", PASSWORD)
+    zoe, marie, closed = Client(box, "Zoé"), Client(box, "Marie"), Client(box, "Marie")
+    with Watcher(f"{box.url}/screen/live", zoe.headers) as projector, live(box, marie) as socket:
+        zoe("POST", "/api/seat")
+        marie("POST", "/api/seat")  # a projector keeps nobody at the microphone
+        marie("DELETE", "/api/seat")
+        wait_until(lambda: box.ask()["respeaker"] is None, 5)
+        zoe("DELETE", "/api/session")
+        secrets = [digest(each.headers["Cookie"].partition("=")[2]) for each in (marie, closed)]
+        with console_store(box.home) as store:
+            store.execute("UPDATE sessions SET made = 0 WHERE digest IN (?, ?)", secrets)
+        time.sleep(RECHECK_S + 0.5)
+        assert [each.attempt("GET", "/api/status")[0] for each in (marie, closed)] == [200, 401]
+        assert (socket.is_closed, projector.is_closed) == (False, False)
+        assert len(projector.messages) > 1  # the text is said again during a pause
+        Accounts(box.home).remove("Zoé")
+        wait_until(lambda: projector.is_closed, 10)
+
+
+def test_the_french_console_knows_every_alarm_and_only_messages_that_the_box_gives():
+    firmware = Path(app.__file__).parents[1]
+    french = (firmware / "console/static/french.js").read_text()
+    found = re.search(r"found = {(.*?)\n    }", (firmware / "on_air/health.py").read_text(), re.DOTALL)[1]
+    kinds = set(re.findall(r'^ {8}(?:\*\*{f)?"(\w+)', found, re.MULTILINE))
+    assert {"audio", "inserter"} <= kinds <= set(re.findall(r"^  (\w+):", french, re.MULTILINE))
+    source = "".join(path.read_text() for path in firmware.rglob("*.py"))
+    messages = re.findall(r'^  \["(.*?)", ', french, re.MULTILINE)
+    assert messages
+    assert [each for each in messages if not re.search(re.escape(each).replace(r"\{\}", "{.*}"), source)] == []
 
 
 def test_a_style_edit_keeps_the_files_comments_and_a_wrong_or_stale_one_changes_nothing(box, clients):
@@ -259,9 +319,10 @@ def test_phones_watch_only_while_invited_and_erasing_an_event_leaves_no_trace():
         event = marie("GET", "/api/events")["current"]
         marie("POST", "/api/scripts?name=vows.txt&topic=culture&language=fr", "Voici les vœux de Seccotine.".encode())
         marie("PUT", "/api/words", {"written": "Champignac"})
-        with pytest.raises(aiohttp.WSServerHandshakeError, match="404"):
-            LiveSocket(f"{event['address']}x/live")
-        with LiveSocket(f"{event['address']}/live") as phone:
+        with pytest.raises(aiohttp.ClientResponseError, match="404"):
+            Watcher(f"{event['address']}x/live")
+        marie.act("script:1")
+        with Watcher(f"{event['address']}/live") as phone:
             marie.act("on-air")
             box.say(load(SENTENCE.path))
             wait_until(lambda: "conférence" in str(phone.messages) and list(box.home.glob("recordings/*")))
@@ -272,11 +333,14 @@ def test_phones_watch_only_while_invited_and_erasing_an_event_leaves_no_trace():
                 {"id": marie("GET", f"/api/transcript?{around_now()}")["words"][0][0], "text": "Zorglub"},
             )
             assert "off air first" in marie.attempt("POST", erase := f"/api/events/{event['id']}/erase")[1]["error"]
+            marie("PATCH", "/api/events/current", {"hours": 60 / 3600})
+            wait_until(lambda: marie("GET", "/api/events")["current"]["ends"] > time.time() + 300)  # it overruns
+            marie.act("off-air")
             marie("PATCH", "/api/events/current", {"hours": 1 / 3600})
             wait_until(lambda: phone.is_closed, 4)
         wait_until(lambda: Client(box).attempt("GET", event["address"].removeprefix(box.url))[0] == 404, 3)
-        marie.act("off-air")
         assert marie("POST", erase) == {"broadcast_words_kept": 0}
+        assert box.ask()["script"] is None
         left = b"".join(path.read_bytes().lower() for path in box.home.rglob("*") if path.is_file())
         assert [
             word for word in ("zantafio", "seccotine", "champignac", "zorglub", "participant") if word.encode() in left

@@ -1,5 +1,6 @@
 """Turns, handovers and dropped links: on a simulated clock, and then between real boxes."""
 
+import asyncio
 import time
 from collections import deque
 from dataclasses import replace
@@ -13,6 +14,7 @@ from pydantic import ValidationError
 from decoder_core.live.words import Word, whole_words
 from firmware.captions.items import Caption
 from firmware.errors import BoxError
+from firmware.team import discovery
 from firmware.team.floor import OWN, Floor
 from firmware.team.guest import Guest
 from firmware.team.host import Host
@@ -287,3 +289,20 @@ def test_a_box_is_found_by_mdns_and_pairs_only_with_its_code_and_only_once(home)
         assert "this box's host" in captionbox("partner", "pair", box.partner_address, code.lower()).stdout
         assert "refused the code" in only_line(captionbox("partner", "pair", box.partner_address, code))
         assert (home / "partners.json").stat().st_mode & 0o077 == 0
+
+
+def test_a_box_is_announced_at_the_addresses_that_it_has_now(monkeypatch):
+    addresses = ["127.0.0.2"]
+    monkeypatch.setattr(discovery, "own_addresses", lambda _: list(addresses))
+    monkeypatch.setattr(discovery, "LOOK_EVERY_S", 0.05)
+
+    async def after_a_change():
+        announcing = asyncio.create_task(discovery.announce("é" * 200, "127.0.0.1", 8022, "f" * 64))
+        await asyncio.sleep(0.2)
+        addresses[:] = ["127.0.0.3", "127.0.0.4"]
+        await asyncio.sleep(1.2)
+        found = await discovery.look_around("127.0.0.1")
+        announcing.cancel()
+        return {each.address for each in found if each.fingerprint == "f" * 64}
+
+    assert asyncio.run(after_a_change()) == {"127.0.0.3:8022", "127.0.0.4:8022"}

@@ -1,4 +1,4 @@
-"""A WebSocket client for tests, and a cable between two boxes that can be pulled."""
+"""A client for the console's live messages, and a cable between two boxes that can be pulled."""
 
 import asyncio
 import json
@@ -40,11 +40,14 @@ class LiveSocket:
     async def _open(self, url, headers):
         self._session = aiohttp.ClientSession()
         try:
-            self._socket = await self._session.ws_connect(url, headers=headers)
+            self._socket = await self._connect(url, headers)
         except aiohttp.ClientError:
             await self._session.close()
             raise
         self._reader = asyncio.create_task(self._read())
+
+    async def _connect(self, url, headers):
+        return await self._session.ws_connect(url, headers=headers)
 
     async def _read(self):
         async for message in self._socket:
@@ -52,6 +55,19 @@ class LiveSocket:
             self.messages.append(
                 (time.monotonic(), json.loads(message.data) if is_text else {"kind": "sound", "data": message.data})
             )
+
+
+class Watcher(LiveSocket):
+    """A phone or a projector, which gets server-sent events."""
+
+    async def _connect(self, url, headers):
+        return await self._session.get(url, headers=headers, raise_for_status=True)
+
+    async def _read(self):
+        with suppress(aiohttp.ClientError):
+            async for line in self._socket.content:
+                if line.startswith(b"data: "):
+                    self.messages.append((time.monotonic(), json.loads(line.removeprefix(b"data: "))))
 
 
 class Cable:

@@ -11,7 +11,7 @@ from rapidfuzz.distance import Levenshtein
 
 from decoder_core.network.sizes import SAMPLE_RATE_HZ
 from firmware.console.accounts import PEOPLE
-from firmware.console.api.people import caller_of
+from firmware.console.api.people import RECHECK_S, lasting_caller
 from firmware.console.box import Json
 from firmware.console.listener import Listener
 from firmware.console.live import Visit
@@ -25,7 +25,6 @@ from firmware.web import RefusalError
 
 MOST_VISITS = 50
 LARGEST_MESSAGE_BYTES = 2 * SAMPLE_RATE_HZ
-RECHECK_S = 5.0  # for an account that a command has removed
 HEARTBEAT_S = 3.0
 MOST_AUDIO_AHEAD_S = 3.0
 
@@ -62,9 +61,14 @@ async def act(call: Call) -> Json:
 async def sit_at_the_box(call: Call) -> None:
     present = {visit.caller.name for visit in call.console.live.visits.values()} - {call.caller.name}
     if call.console.seated and call.console.seated.name in present:
-        raise BoxError(f"{call.console.seated.name} is at that microphone, and must sign out first.")
+        raise BoxError(f"{call.console.seated.name} is at that microphone, and must leave it first.")
     call.console.seated = call.caller
     call.console.tell_seats()
+
+
+@route("DELETE", "/api/seat", "prepare")
+async def leave_the_box(call: Call) -> None:
+    call.console.unseat(call.caller)
 
 
 @route("POST", "/api/practice", "prepare")
@@ -99,7 +103,10 @@ async def live_socket(call: Call) -> web.WebSocketResponse:
     if len(console.live.visits) >= MOST_VISITS or not socket.can_prepare(call.request).ok:
         raise RefusalError(429, f"This is a WebSocket, for up to {MOST_VISITS} at once.")
     await socket.prepare(call.request)
-    listener, visit = Listener(call.request, socket), Visit(call.caller)
+    listener = Listener(
+        call.request, lambda data: socket.send_str(data) if isinstance(data, str) else socket.send_bytes(data)
+    )
+    visit = Visit(call.caller)
     console.live.visits[listener] = visit
     console.live.greet(listener)
     console.tell_seats()
@@ -131,7 +138,7 @@ def _grant(call: Call, visit: Visit, wishes: Wishes) -> None:
 
 async def _keep_checking(call: Call, listener: Listener, visit: Visit) -> None:
     with suppress(BoxError):
-        while caller := caller_of(call.console, call.request):
+        while caller := lasting_caller(call.console, call.request):
             if caller != visit.caller:
                 visit.caller = caller
                 call.console.tell_seats()

@@ -4,7 +4,7 @@ import asyncio
 import hmac
 import time
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Annotated
 
 from aiohttp import web
@@ -16,9 +16,9 @@ from firmware.console.routes import Call, route
 from firmware.console.state import Console
 from firmware.errors import BoxError
 from firmware.store.console import has_accounts
-from firmware.team.floor import OWN
 from firmware.web import RefusalError, bearer, cookie_name, signed_in
 
+RECHECK_S = 5.0  # for an account that a command has removed
 Short = Annotated[str, Field(max_length=200)]
 
 
@@ -44,6 +44,13 @@ def caller_of(console: Console, request: web.Request) -> Caller | None:
         return console.accounts.of_token(token)
     session = request.cookies.get(cookie_name(request))
     return console.accounts.of_session(session) if session else None
+
+
+def lasting_caller(console: Console, request: web.Request) -> Caller | None:
+    """For a page that is open. Its session must not run out on air, by age or because the clock has been set."""
+    with suppress(BoxError):
+        console.accounts.renew(request.cookies.get(cookie_name(request), ""))
+    return caller_of(console, request)
 
 
 def check_visits(console: Console) -> None:
@@ -78,9 +85,7 @@ async def sign_in(call: Call) -> web.Response:
 async def sign_out(call: Call) -> None:
     console = call.console
     console.accounts.sign_out(call.request.cookies.get(cookie_name(call.request), ""))
-    if console.seated and console.seated.name == call.caller.name:
-        console.seated = None
-        console.box.tell("seat", seat=OWN, person=[None, False])
+    console.unseat(call.caller)
     check_visits(console)
 
 

@@ -97,7 +97,7 @@ async def read_captions(call: Call) -> web.Response:
     if given.format not in _formats(folder := call.console.home / REPEATS / str(given.id)):
         raise RefusalError(404, "There are no such captions.")
     content = await asyncio.to_thread((folder / f"{CAPTIONS}.{given.format}").read_bytes)
-    return download(content, f"{CAPTIONS}.{given.format}")
+    return download(content, f"{Path(dict(jobs.jobs(call.console.home))[folder].name).stem}.{given.format}")
 
 
 @route("DELETE", "/api/recordings/{id}", "prepare")

@@ -1,11 +1,9 @@
-"""Events, and the pages for a projector and for phones."""
+"""Events at a venue."""
 
 import asyncio
-import hmac
 import io
 import secrets
 import time
-from pathlib import Path
 from typing import Annotated
 
 import segno
@@ -13,15 +11,13 @@ from aiohttp import web
 from pydantic import BaseModel, Field
 
 from firmware.console import events
+from firmware.console.api.scripts import stop_following
 from firmware.console.box import Json
-from firmware.console.listener import Listener
 from firmware.console.routes import Call, Which, route
 from firmware.errors import BoxError
+from firmware.store.console import console_store
 from firmware.web import RefusalError
 
-WATCH_PAGE = Path(__file__).parents[1] / "static/watch.html"
-MOST_PHONES = 800  # under the usual limit on open files
-HEARTBEAT_S = 30.0
 Hours = Annotated[float, Field(gt=0, le=24 * 7)]
 
 
@@ -79,6 +75,9 @@ async def erase_event(call: Call) -> Json:
     while "live" in (await call.console.box.ask())["outputs"].values() and not call.console.box.status["on_air"]:
         await asyncio.sleep(0.2)  # its last words are still going out
     await asyncio.sleep(1)  # and then to the disk
+    with console_store(home) as store:
+        scripts = [number for (number,) in store.execute("SELECT id FROM scripts WHERE event = ?", [event.id])]
+    await stop_following(call.console, scripts)
     kept = await call.edit(lambda: events.erase(home, event._replace(ends=min(event.ends, time.time()))))
     if not events.at(home):
         call.console.live.forget()
@@ -91,49 +90,6 @@ async def qr_code(call: Call) -> web.Response:
         raise BoxError("The page for phones is off.")
     segno.make(address, error="m").save(picture := io.BytesIO(), kind="svg", scale=8, light="white")
     return web.Response(body=picture.getvalue(), content_type="image/svg+xml")
-
-
-@route("GET", "/screen", "open")
-async def projector_page(_: Call) -> web.FileResponse:
-    """Its words come from /api/live, which needs a session."""
-    return web.FileResponse(WATCH_PAGE)
-
-
-@route("GET", "/watch/{secret}", "open")
-async def phone_page(call: Call) -> web.StreamResponse:
-    if not _seconds_left(call):
-        return web.Response(status=404, text="Cet événement est terminé. This event has ended.")
-    return web.FileResponse(WATCH_PAGE)
-
-
-@route("GET", "/watch/{secret}/live", "open")
-async def phone_socket(call: Call) -> web.WebSocketResponse:
-    live, socket = call.console.live, web.WebSocketResponse(heartbeat=HEARTBEAT_S, max_msg_size=100, compress=False)
-    if not _seconds_left(call) or not socket.can_prepare(call.request).ok:
-        raise RefusalError(404, "This event has ended.")
-    if len(live.audience) >= MOST_PHONES:
-        raise RefusalError(429, "Too many phones are watching.")
-    await socket.prepare(call.request)
-    live.audience.add(listener := Listener(call.request, socket))
-    live.greet(listener)
-    try:
-        while left_s := _seconds_left(call):
-            try:
-                async with asyncio.timeout(left_s):
-                    await socket.receive()
-                break  # a phone has nothing to say
-            except TimeoutError:
-                continue
-    finally:
-        live.audience.discard(listener)
-        listener.close()
-    return socket
-
-
-def _seconds_left(call: Call) -> float:
-    event, given = events.at(call.console.home), call.request.match_info["secret"].encode(errors="replace")
-    is_open = event and event.audience and hmac.compare_digest(event.audience.encode(), given)
-    return max(event.ends - time.time(), 0) if event and is_open else 0
 
 
 def _address(call: Call, event: events.Event) -> str | None:

@@ -39,23 +39,10 @@ async def adapt_to_today(call: Call) -> Json:
     async with console.adapting:
         with tempfile.TemporaryDirectory() as folder:
             (text := Path(folder, "text")).write_text(script, errors="replace")
-            command = [
-                "-m",
-                "firmware",
-                "voice",
-                "shift",
-                "--json",
-                "--lang",
-                language,
-                *model,
-                "--",
-                call.caller.name,
-                "-",
-                text,
-            ]
+            command = ["-m", "firmware", "voice", "shift", "--json", "--lang", language, *model]
             process = await asyncio.create_subprocess_exec(
                 sys.executable,
-                *map(str, command),
+                *map(str, [*command, "--", call.caller.name, "-", text]),
                 stdin=-1,
                 stdout=-1,
                 stderr=-1,

@@ -3,6 +3,14 @@ import { act } from "./box.js";
 import { reporting, t } from "./dom.js";
 
 export const GROUPS = [
+  [t("Screen", "Écran"), [
+    ["erase", t("Erase word", "Effacer le mot"), "Backspace"],
+    ["clear", t("Clear", "Tout effacer"), "Delete"],
+    ["text:--", t("Correction mark", "Marque de correction"), "-"],
+    ["position:next", "Position", "p"],
+    ["language:next", t("Language", "Langue"), "l"],
+    ["topic:next", t("Topic", "Sujet"), "t"],
+  ]],
   [t("Punctuation", "Ponctuation"), [
     ["mark:.", t("Full stop", "Point"), "."],
     ["mark:,", t("Comma", "Virgule"), ","],
@@ -20,14 +28,6 @@ export const GROUPS = [
     ["label:cheers", t("Cheers", "Acclamations"), "4"],
     ["label:inaudible", "Inaudible", "5"],
     ["text:♪", t("Song ♪", "Chanson ♪"), "6"],
-  ]],
-  [t("Screen", "Écran"), [
-    ["erase", t("Erase word", "Effacer le mot"), "Backspace"],
-    ["clear", t("Clear", "Tout effacer"), "Delete"],
-    ["text:--", t("Correction mark", "Marque de correction"), "-"],
-    ["position:next", "Position", "p"],
-    ["language:next", t("Language", "Langue"), "l"],
-    ["topic:next", t("Topic", "Sujet"), "t"],
   ]],
 ];
 export const AIR = [
@@ -52,7 +52,7 @@ export function followGamepad(chords) {
   const perform = reporting(act);
   let held = new Set();
   setInterval(() => {
-    const pad = navigator.getGamepads?.().find(Boolean);
+    const pad = navigator.getGamepads?.().find((each) => each?.mapping === "standard"); // any other, such as a headset, has its own order
     const now = new Set(BUTTONS.filter((_, at) => pad?.buttons[at]?.pressed));
     const shifts = new Set(["r2", ...Object.keys(chords()).flatMap((chord) => chord.split("+").slice(0, -1))]);
     for (const pressed of [...now].filter((name) => !held.has(name))) {

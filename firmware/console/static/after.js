@@ -1,6 +1,6 @@
 // After a programme: the transcript beside its sound. Only the paragraphs in view are drawn, so hours open at once.
 import { api, box } from "./box.js";
-import { card, field, fill, h, hint, link, notify, reporting, row, select, t, when } from "./dom.js";
+import { card, field, fill, h, hint, link, localTime, notify, reporting, row, select, t, when } from "./dom.js";
 import { reportCard } from "./report.js";
 import { decode, play } from "./sound.js";
 
@@ -128,7 +128,8 @@ export async function afterPage(signal) {
     const { columns, words } = await api("GET", "transcript", null, span);
     const named = words.map((values) => Object.fromEntries(columns.map((name, at) => [name, values[at]])));
     fill(body, named.length ? editor(named, signal) : hint(t("No words aired then.", "Aucun mot n’a été diffusé.")));
-    fill(exports, ["txt", "srt", "vtt", "ttml", "scc", "mcc", "stl", "jsonl"].map((format) => link(`.${format}`, `/api/transcript/export?${new URLSearchParams({ ...span, format })}`)));
+    const name = `${localTime(span.start).slice(0, 16).replace(/[T:]/g, "-")} ${programmes[at].name || box.status.name}`;
+    fill(exports, ["txt", "srt", "vtt", "ttml", "scc", "mcc", "stl", "jsonl"].map((format) => link(`.${format}`, `/api/transcript/export?${new URLSearchParams({ ...span, format, name })}`)));
   }
   await open(0);
   const choices = programmes.map(({ name, start, end }, at) => [at, [when(start), `${Math.ceil((end - start) / 60)} min`, name].filter(Boolean).join(" · ")]);

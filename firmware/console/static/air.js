@@ -1,8 +1,9 @@
 // On air: the viewer's screen, the words, the figures, the actions, the script and the team.
 import { AIR, EVERY_ACTION, GROUPS, TURNS, keyLabel, macroActions } from "./actions.js";
 import { act, api, box, follow, isSpeaking, mySeat } from "./box.js";
-import { button, card, check, clock, field, fill, form, h, hint, input, redrawing, reporting, row, select, setText, showLines, submit, t } from "./dom.js";
-import { levelMeter, topicName, viewerScreen } from "./parts.js";
+import { button, card, check, clock, decimal, field, fill, form, h, hint, input, redrawing, reporting, row, select, setText, submit, t } from "./dom.js";
+import { showLines } from "./live.js";
+import { levelMeter, seatButton, topicName, viewerScreen } from "./parts.js";
 
 const LONG_TURN_S = 20 * 60;
 const NEXT_LINE = "ArrowRight";
@@ -25,7 +26,7 @@ function words(signal) {
 
 function figures(signal) {
   const tiles = [
-    [t("Delay", "Retard"), ({ delay_s }) => (delay_s == null ? "—" : `${delay_s.toFixed(1)} s`), ({ delay_s }) => delay_s > 3],
+    [t("Delay", "Retard"), ({ delay_s }) => (delay_s == null ? "—" : `${decimal(delay_s)} s`), ({ delay_s }) => delay_s > 3],
     [t("Words a minute", "Mots par minute"), (status) => status.words_a_minute, ({ alarms }) => "rate" in alarms],
     [t("Turn", "Tour"), ({ on_air, team }) => (on_air ? clock(team.turn_s) : "—"), ({ on_air, team }) => on_air && team.turn_s > LONG_TURN_S],
     [t("Language", "Langue"), (status) => status.language.toUpperCase()],
@@ -49,6 +50,7 @@ function typing() {
     field(t("Type a line ( / to start, Esc to leave)", "Taper une ligne ( / pour entrer, Échap pour sortir)"), line),
     submit(t("Send", "Envoyer")), button(t("As a correction", "En correction"), sending("-- ")),
   ));
+  element.className = "typing";
   return { element, line };
 }
 
@@ -82,6 +84,7 @@ async function prompter() {
     button(t("Skip", "Sauter"), () => mark(Math.min(script.at + 1, lines.length))),
     h("button.key", { onclick: sendNext, "aria-keyshortcuts": NEXT_LINE }, t("Send line", "Envoyer la ligne"), h("kbd", { "aria-hidden": "true" }, "→")),
   ), list);
+  element.classList.add("prompter");
   return { element, sendNext };
 }
 
@@ -94,7 +97,7 @@ function team(signal) {
     isStandingIn && h("li", t("The box is captioning the programme itself.", "Le boîtier sous-titre lui-même l’émission.")),
   ]);
   follow("status", ({ team }) => draw(team.seats, team.holder, team.asking, team.cued, team.is_standing_in, mySeat()), signal);
-  return card(t("Team", "Équipe"), seats, h("div.keys", TURNS.map(actionButton)));
+  return card(t("Team", "Équipe"), seats, h("div.keys", TURNS.map(actionButton)), seatButton(signal));
 }
 
 export async function airPage(signal) {
@@ -102,7 +105,7 @@ export async function airPage(signal) {
   const byKey = Object.fromEntries([...EVERY_ACTION, ...macros].map(([action, , key]) => [key, () => act(action)]));
   Object.assign(byKey, { [NEXT_LINE]: prompted.sendNext, "/": () => typed.line.focus() });
   addEventListener("keydown", reporting((event) => {
-    const isTyping = event.target.closest("input:not([type=checkbox]), select, textarea, dialog");
+    const isTyping = event.target.closest("input:not([type=checkbox]), textarea, dialog");
     if (event.key === "Escape") return typed.line.blur();
     if (isTyping || event.ctrlKey || event.metaKey || event.altKey || event.repeat || localStorage.keys === "off") return;
     // By Shift, not by case: Caps Lock must not turn a slip into going off air.

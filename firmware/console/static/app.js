@@ -8,6 +8,7 @@ import { api, box, connect, follow, isSpeaking } from "./box.js";
 import { ask, button, card, check, field, fill, form, h, hint, input, language, notices, redrawing, reporting, setText, submit, t } from "./dom.js";
 import { engineerPage } from "./engineer.js";
 import { followPages, otherLanguage, showFailure, signInPage } from "./frame.js";
+import { ALARMS, inFrench } from "./french.js";
 import { recordingsPage } from "./recordings.js";
 import { setMicrophone } from "./sound.js";
 import { stylePage } from "./style.js";
@@ -25,11 +26,6 @@ const PAGES = {
   venue: [t("Venue", "Salle"), venuePage],
   engineer: [t("Engineer", "Technique"), engineerPage],
 };
-const ALARMS = {
-  audio: "Son", decoder: "Décodeur", captions: "Sous-titres", delay: "Retard", inserter: "Sortie", gamepad: "Manette",
-  headset: "Casque", heat: "Chaleur", disk: "Disque", clock: "Horloge", settings: "Réglages", words: "Mots", topic: "Sujet", voice: "Voix",
-  partner: "Liaison", unit: "Boîtier", clipping: "Saturation", rate: "Débit", overrun: "Dépassement", script: "Texte",
-};
 const RECORDING = t(
   "While you are on air and not muted, your voice can be recorded on this box, so that it learns to know you. Only you can listen to it here. If the box is set to, it also sends the recordings to your organisation’s server.",
   "Quand vous êtes en ondes, hors sourdine, votre voix peut être enregistrée sur ce boîtier pour qu’il apprenne à vous reconnaître. Vous seul pouvez l’écouter ici. Si le boîtier est réglé ainsi, il envoie aussi les enregistrements au serveur de votre organisation.",
@@ -46,7 +42,7 @@ async function accountPage(signal) {
     card(t("Your voice", "Votre voix"), hint(RECORDING), check(t("Record my voice", "Enregistrer ma voix"), !!box.user.may_record, setConsent)),
     card(t("Password", "Mot de passe"), form(change,
       field(t("Present password", "Mot de passe actuel"), input("old", { type: "password", required: true, autocomplete: "current-password" })),
-      field(t("New password", "Nouveau mot de passe"), input("new", { type: "password", required: true, autocomplete: "new-password" })),
+      field(t("New password", "Nouveau mot de passe"), input("new", { type: "password", required: true, minlength: 10, autocomplete: "new-password" })),
       submit(t("Change it", "Le changer")),
     )),
     await padCard(signal),
@@ -72,7 +68,7 @@ function header(links) {
 function alarmStrip() {
   const strip = h("div.alarms", { role: "alert" });
   const draw = redrawing(strip, (alarms, isUp) => isUp
-    ? Object.entries(alarms).map(([kind, text]) => h("p", h("strong", t(kind.split(" ")[0], ALARMS[kind.split(" ")[0]] ?? kind)), h("span", { lang: "en" }, text)))
+    ? Object.entries(alarms).map(([kind, text]) => h("p", h("strong", t(kind.split(" ")[0], ALARMS[kind.split(" ")[0]] ?? kind)), t(text, inFrench(text)) === text ? h("span", { lang: "en" }, text) : inFrench(text)))
     : h("p", h("strong", t("console", "Console")), t("This page has lost the box, and is trying again. Captions from the box itself go on.", "Cette page a perdu le boîtier et réessaie. Les sous-titres du boîtier continuent.")));
   let isUp = true;
   follow("link", (link) => draw(box.status.alarms, (isUp = link.isUp)));

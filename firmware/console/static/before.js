@@ -1,7 +1,7 @@
 // Before a programme: the microphone, the language and topic, scripts, and practice.
 import { act, api, box, follow, isSpeaking, wish } from "./box.js";
-import { button, card, check, confirmed, field, fill, h, hint, notify, row, select, setText, t } from "./dom.js";
-import { levelMeter, spokenLanguage, topicChoices, viewerScreen } from "./parts.js";
+import { button, card, check, confirmed, decimal, field, fill, form, h, hint, input, notify, redrawing, reporting, row, select, setText, submit, t } from "./dom.js";
+import { levelMeter, seatButton, spokenLanguage, topicChoices, viewerScreen } from "./parts.js";
 import { setMicrophone } from "./sound.js";
 
 const PRACTICE = {
@@ -10,9 +10,10 @@ const PRACTICE = {
 };
 
 function microphone(signal) {
-  const who = h("p.hint", { role: "status" }), advice = h("p.hint");
+  const who = h("p.hint", { role: "status" }), advice = h("p.hint"), pad = h("p.hint");
   follow("status", (status) => {
-    const { level_dbfs: level, respeaker, alarms } = status;
+    const { level_dbfs: level, respeaker, alarms, gamepads } = status;
+    setText(pad, gamepads.length ? `${t("The box’s gamepad:", "Manette du boîtier :")} ${gamepads.join(", ")}` : t("The box has no gamepad.", "Le boîtier n’a pas de manette."));
     setText(who, respeaker ? t(`${respeaker} is at the box’s microphone.`, `${respeaker} est au micro du boîtier.`) : t("Nobody is at the box’s microphone.", "Personne n’est au micro du boîtier."));
     setText(advice, "clipping" in alarms || level > -6 ? t("Too loud.", "Trop fort.") : level > -40 ? t("The level is good.", "Le niveau est bon.") : t("Speak: the bar should turn green.", "Parlez : la barre doit passer au vert."));
   }, signal);
@@ -20,32 +21,37 @@ function microphone(signal) {
     await setMicrophone(isOn).finally(() => (checkbox.checked = box.microphone));
     if (isOn && !box.status.on_air && !box.status.team.host) setTimeout(() => act("take").catch(() => {}), 200);
   };
-  return card("Microphone", who,
-    button(t("I am at the box’s microphone", "Je suis au micro du boîtier"), () => api("POST", "seat")),
+  return card("Microphone", who, seatButton(signal),
     check(t("Use this computer’s microphone", "Utiliser le micro de cet ordinateur"), box.microphone, useBrowser),
     check(t("Hear a remote site’s programme here", "Entendre ici l’émission d’un site distant"), box.programme, (programme) => wish({ programme })),
-    levelMeter(signal), advice);
+    levelMeter(signal), advice, pad);
 }
 
 function programme(signal) {
   const { inserters } = box.style;
   const controls = {
     language: select("language", [["fr", "Français"], ["en", "English"], ["auto", t("Either", "L’une ou l’autre")]], null, (value) => act(`language:${value}`)),
-    topic: select("topic", topicChoices(t("None", "Aucun")), null, (value) => act(`topic:${value}`)),
+    topic: select("topic", [], null, (value) => act(`topic:${value}`)),
     inserter: select("inserter", [["", inserters.length ? t("All", "Tous") : t("None: screens only", "Aucun : écrans seulement")], ...inserters.map((name) => [name, name])], null, (value) => act(`inserter:${value}`)),
   };
+  const drawTopics = redrawing(controls.topic, (choices) => choices.map(([value, label]) => h("option", { value }, label)));
+  let added;
   follow("status", (status) => {
+    drawTopics(topicChoices(t("None", "Aucun")));
+    if (status.topics.includes(added)) {
+      if (!status.on_air) reporting(act)(`topic:${added}`);
+      added = null;
+    }
     for (const [name, control] of Object.entries(controls)) if (control !== document.activeElement) control.value = status[name] ?? "";
   }, signal);
-  const newTopic = h("input", { maxlength: 40 });
-  async function addTopic() {
-    const { name } = await api("POST", "topics", { name: newTopic.value });
-    controls.topic.append(h("option", { value: name }, name));
-    newTopic.value = "";
-    notify(t(`Added the topic ${name}.`, `Sujet ${name} ajouté.`));
+  async function addTopic(given, element) {
+    added = (await api("POST", "topics", given)).name;
+    element.reset();
+    notify(t(`Added the topic ${added}.`, `Sujet ${added} ajouté.`));
   }
   return card(t("Programme", "Émission"), field(t("Language spoken", "Langue parlée"), controls.language), field(t("Topic", "Sujet"), controls.topic),
-    row(field(t("New topic", "Nouveau sujet"), newTopic), button(t("Add", "Ajouter"), addTopic)), field(t("Inserter", "Encodeur"), controls.inserter));
+    form(addTopic, row(field(t("New topic", "Nouveau sujet"), input("name", { required: true, maxlength: 40 })), submit(t("Add", "Ajouter")))),
+    field(t("Inserter", "Encodeur"), controls.inserter));
 }
 
 async function scripts(signal) {
@@ -69,7 +75,7 @@ async function scripts(signal) {
     fill(result, t("Reading…", "Lecture…"));
     try {
       for (const file of [...files]) {
-        const query = { name: file.name, topic: box.status.topic ?? "", language: spokenLanguage(), word_class: isRoster ? "PLAYER" : "" };
+        const query = { name: file.name.slice(-100), topic: box.status.topic ?? "", language: spokenLanguage(), word_class: isRoster ? "PLAYER" : "" };
         names.push(...(await api("POST", "scripts", file, query)).proposed);
       }
     } finally {
@@ -97,7 +103,7 @@ function practice(signal) {
   }
   async function finish() {
     const { accuracy, words_a_minute, runs } = await api("POST", "practice", { script: text.value }).finally(() => act("practice:off"));
-    const figures = t(`${accuracy} % of the words right, at ${words_a_minute} words a minute.`, `${accuracy} % de mots justes, à ${words_a_minute} mots par minute.`);
+    const figures = t(`${accuracy} % of the words right, at ${words_a_minute} words a minute.`, `${decimal(accuracy)} % de mots justes, à ${words_a_minute} mots par minute.`);
     fill(result, h("p.score", figures), h("p", runs.map(({ tag, script, heard }) => [tag === "equal" ? script : [script && h("del", script), " ", heard && h("ins", heard)], " "])), adapt);
   }
   const adapt = button(t("Adapt to today’s voice", "Adapter à la voix du jour"), async () => {

@@ -1,4 +1,5 @@
 // Building the page. Text only ever goes in as text nodes, never as markup.
+import { inFrench } from "./french.js";
 
 export const language = localStorage.language ?? (navigator.language.startsWith("fr") ? "fr" : "en");
 export const t = (english, french) => (language === "fr" ? french : english);
@@ -38,7 +39,7 @@ export function redrawing(element, draw) {
 export const notices = h("div.notices", { role: "status" });
 
 export function notify(text, isFault = false) {
-  const notice = h(isFault ? "p.fault" : "p", text);
+  const notice = h(isFault ? "p.fault" : "p", t(text, inFrench(text)));
   fill(notices, notice);
   setTimeout(() => notice.remove(), isFault ? 9000 : 4000);
 }
@@ -99,30 +100,6 @@ export function ask(title, text, ...choices) {
 
 export const confirmed = (title, text) => ask(title, text, [t("Cancel", "Annuler"), false], [title, true, ".danger"]);
 export const clock = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
+export const decimal = (number) => number.toLocaleString(`${language}-CA`, { minimumFractionDigits: 1, maximumFractionDigits: 1 });
+export const localTime = (unix) => new Date(unix * 1000 - new Date(unix * 1000).getTimezoneOffset() * 60000).toISOString().slice(0, 19);
 export const when = (unix, options = { dateStyle: "medium", timeStyle: "short" }) => new Date(unix * 1000).toLocaleString(`${language}-CA`, options);
-
-// Numbered lines from the box, each changed in place so that only new words are announced.
-export function showLines(element, { first, lines, language: spoken }, keep = lines.length) {
-  element.lang = spoken;
-  if (lines.length === 1 && !lines[0]) element.replaceChildren();
-  if (element.lastChild?.number >= first + lines.length) element.replaceChildren();
-  lines.forEach((text, at) => {
-    let line = [...element.children].findLast((each) => each.number === first + at);
-    if (!line) element.append((line = Object.assign(h("p"), { number: first + at })));
-    if (text.startsWith(line.textContent)) text.length > line.textContent.length && line.append(text.slice(line.textContent.length));
-    else line.textContent = text;
-  });
-  while (element.children.length > keep) element.firstChild.remove();
-}
-
-// Opens again whenever it closes. Returns a function that sends, if it is open.
-export function keepOpen(path, { onmessage, onopen, onclose }) {
-  let socket;
-  (function open() {
-    socket = new WebSocket(`${location.origin.replace("http", "ws")}${path}`);
-    Object.assign(socket, { binaryType: "arraybuffer", onopen });
-    socket.onmessage = ({ data }) => onmessage(typeof data === "string" ? JSON.parse(data) : { kind: "programme", data });
-    socket.onclose = () => (onclose(), setTimeout(open, 1000 + 1000 * Math.random()));
-  })();
-  return (data) => socket.readyState === WebSocket.OPEN && socket.bufferedAmount < 100_000 && socket.send(data);
-}

@@ -25,7 +25,7 @@ export function signInPage(needsSetup) {
   fill(document.body, h("main.gate", h("h1", "captionbox"), card(title, form(signIn,
     needsSetup && field(t("Set-up code", "Code de mise en service"), input("code", { value: code, required: true })),
     field(t("Name", "Nom"), input("name", { required: true, autocomplete: "username", autofocus: true })),
-    field(t("Password", "Mot de passe"), input("password", { type: "password", required: true, autocomplete: needsSetup ? "new-password" : "current-password" })),
+    field(t("Password", "Mot de passe"), input("password", { type: "password", required: true, minlength: needsSetup && 10, autocomplete: needsSetup ? "new-password" : "current-password" })),
     needsSetup && hint(t("Ten characters or more. This account is an engineer’s.", "Dix caractères ou plus. Ce sera un compte technique.")),
     replacement,
     submit(title),

@@ -1,8 +1,6 @@
 // Asks for the compliance report on a span, and saves it as a page to print.
 import { api, box } from "./box.js";
-import { field, form, h, hint, input, language, row, select, submit, t } from "./dom.js";
-
-const local = (unix) => new Date(unix * 1000 - new Date(unix * 1000).getTimezoneOffset() * 60000).toISOString().slice(0, 19);
+import { field, form, h, hint, input, language, localTime, row, select, submit, t } from "./dom.js";
 
 export function reportCard() {
   const [from, to] = ["from", "to"].map((name) => input(name, { type: "datetime-local", step: 1, required: true }));
@@ -22,5 +20,5 @@ export function reportCard() {
     row(field(t("Verbatim transcript, if you have one", "Transcription intégrale, s’il y en a une"), input("verbatim", { type: "file" })), make),
     hint(t("Coverage, gaps, delay and reading rate, as aired. A transcript of just that span adds accuracy and a NER worksheet.",
       "Couverture, trous, délai et vitesse de lecture, tels que diffusés. Une transcription de cette seule période ajoute l’exactitude et une grille NER."))));
-  return { element, cover: ({ start, end }) => ([from.value, to.value] = [local(Math.floor(start)), local(Math.ceil(end))]) };
+  return { element, cover: ({ start, end }) => ([from.value, to.value] = [localTime(Math.floor(start)), localTime(Math.ceil(end))]) };
 }

@@ -52,11 +52,13 @@ export async function stylePage() {
   function draw(focused) {
     const { style } = settings, set = (key) => (value) => save((style) => (style[key] = value));
     const text = (label, key) => field(label, input(key, { value: style[key] ?? "", onchange: ({ target }) => set(key)(target.value || (key === "cue_word" ? null : "")) }));
+    const words = (label, key) => field(label, input(key, { value: style[key].join(" "), onchange: ({ target }) => set(key)(target.value.match(/[^\s,;]+/g) ?? []) }));
     fill(page,
       card(t("House style", "Style maison"),
         check(t("Numbers in figures", "Nombres en chiffres"), style.numbers === "figures", (isOn) => set("numbers")(isOn ? "figures" : "as-heard")),
         check(t("All in capitals", "Tout en majuscules"), style.upper_case, set("upper_case")),
         check(t("Mask rude words", "Masquer les jurons"), style.filter_profanity, set("filter_profanity")),
+        row(words(t("Also mask", "Masquer aussi"), "also_rude"), words(t("Never mask", "Ne jamais masquer"), "not_rude")),
         row(text(t("Speaker mark", "Marque de locuteur"), "speaker_mark"), text(t("Story mark", "Marque de reportage"), "story_mark")),
         text(t("Cue word for spoken commands", "Mot d’appel des commandes vocales"), "cue_word")),
       card(t("Replacements", "Remplacements"), field(t("In", "Dans"), select("topic", topicChoices(t("Every topic", "Tous les sujets")), topic, (value) => ((topic = value), draw("topic")))),

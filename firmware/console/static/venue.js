@@ -36,7 +36,7 @@ export async function venuePage() {
       row(field(t("Name", "Nom"), input("name", { required: true, maxlength: 100 })), field(t("Hours", "Heures"), input("hours", { type: "number", value: 4, min: 0.25, max: 168, step: 0.25 }))),
       submit(t("Start the event", "Démarrer l’événement")));
     fill(page,
-      card(t("Event", "Événement"), current ? [h("p.score", current.name), hint(`${t("It ends", "Fin :")} ${when(current.ends)}`), row(
+      card(t("Event", "Événement"), current ? [h("p.score", current.name), hint(t(`It ends ${when(current.ends)}, or later if you are still on air.`, `Fin : ${when(current.ends)}, ou plus tard si vous êtes encore en ondes.`)), row(
         button(t("One more hour", "Une heure de plus"), () => change("PATCH", "events/current", { hours: (current.ends - Date.now() / 1000) / 3600 + 1 })),
         button(t("End it", "Terminer"), () => change("DELETE", "events/current")), eraseButton(current))] : start),
       card(t("Phones", "Téléphones"), current ? phones(current) : hint(t("A read-only page, at a random address that expires with the event.", "Une page en lecture seule, à une adresse aléatoire qui expire avec l’événement."))),

@@ -1,5 +1,6 @@
 // The page for a projector, and for the audience's phones.
-import { fill, h, keepOpen, language, setText, showLines, t } from "./dom.js";
+import { fill, h, language, setText, t } from "./dom.js";
+import { keepOpen, showLines } from "./live.js";
 
 const isProjector = location.pathname === "/screen";
 const KEPT_LINES = 300;
@@ -29,8 +30,8 @@ if (isProjector) page.onclick = () => document.documentElement.requestFullscreen
 const keepAwake = () => navigator.wakeLock?.request().catch(() => {});
 document.addEventListener("visibilitychange", keepAwake);
 keepAwake();
-keepOpen(isProjector ? "/api/live" : `${location.pathname}/live`, {
-  onmessage: (message) => message.kind === "text" && showLines(text, message, KEPT_LINES),
+keepOpen(() => new EventSource(`${location.pathname}/live`), {
+  onmessage: (data) => showLines(text, JSON.parse(data), KEPT_LINES),
   onopen: () => setText(state, ""),
   onclose: explain,
 });

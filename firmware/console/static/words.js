@@ -68,7 +68,7 @@ export async function wordsPage(signal) {
 
   async function importList({ target }) {
     const [file] = target.files;
-    const answer = await api("POST", "words/import", file, { name: file.name }).finally(() => (target.value = ""));
+    const answer = await api("POST", "words/import", file, { name: file.name.slice(-100) }).finally(() => (target.value = ""));
     notify(t(`Read ${answer.read} entries; ${answer.new} were new.`, `${answer.read} entrées lues, dont ${answer.new} nouvelles.`));
     await refresh();
   }
@@ -77,11 +77,11 @@ export async function wordsPage(signal) {
     field(t("Written as", "S’écrit"), input("written", { required: true, maxlength: 80 })),
     field(t("Sounds like (several: a|b)", "Se prononce (plusieurs : a|b)"), input("sounds_like")),
     row(field(t("Read in", "Se lit en"), select("language", [["", t("The captions’ language", "La langue des sous-titres")], ["fr", "Français"], ["en", "English"]])),
-      field(t("IPA", "API"), input("pronunciation"))),
+      field(t("IPA", "Phonétique (API)"), input("pronunciation"))),
     row(field(t("Topics (none: all)", "Sujets (aucun : tous)"), input("topics", { list: "topics" })), field(t("Class", "Classe"), input("word_class", { placeholder: "PLAYER" }))),
     h("datalist", { id: "topics" }, ["hockey", ...box.status.topics].map((topic) => h("option", { value: topicName(topic) }))));
   const [listen, heard] = tryAloud(editor, signal);
-  editor.append(row(submit(t("Save", "Enregistrer")), button(t("Hear it", "Écouter"), () => hear(Object.fromEntries(new FormData(editor)))), listen), heard);
+  editor.append(row(submit(t("Save", "Enregistrer")), button(t("Hear it", "Écouter"), () => hear(Object.fromEntries(new FormData(editor)))), listen, h("button.quiet", { type: "reset" }, t("Cancel", "Annuler"))), heard);
   await refresh();
   return h("div.desk",
     card(t("Dictionary", "Dictionnaire"), field(t("Search", "Chercher"), search), list),
