@@ -18,6 +18,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from firmware.console import app
 from firmware.console.accounts import RIGHTS, Accounts
 from firmware.console.api.people import RECHECK_S
+from firmware.console.api.scripts import lines_of
 from firmware.console.attempts import Attempts
 from firmware.passwords import digest
 from firmware.store import database
@@ -347,6 +348,12 @@ def test_phones_watch_only_while_invited_and_erasing_an_event_leaves_no_trace():
         ] == []
         assert list(box.home.glob("recordings/*")) == []
         assert [entry["written"] for entry in marie("GET", "/api/words")["entries"]] == ["Kamouraska"]
+
+
+@pytest.mark.parametrize("space", [" ", "\u00a0", "  "])
+def test_a_script_is_sent_a_sentence_at_a_time_whatever_its_spaces(space):
+    sentences = [each.replace(" ", space) for each in ("Bonsoir, M. Roy.", "« Oui ! » dit-il.", "Fin.")]
+    assert lines_of(space.join(sentences)) == sentences
 
 
 def test_a_log_of_the_first_version_keeps_its_rows(tmp_path):

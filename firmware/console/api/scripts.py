@@ -1,5 +1,6 @@
 """Topics, and the scripts that adapt them."""
 
+import asyncio
 import re
 from collections.abc import Iterable
 
@@ -76,18 +77,10 @@ async def list_scripts(call: Call) -> list[Json]:
 
 @route("GET", "/api/scripts/{id}", "prepare")
 async def script_lines(call: Call) -> list[str]:
-    """A sentence each, short enough to send as one action."""
     with console_store(call.console.home) as store:
         if not (row := store.execute("SELECT text FROM scripts WHERE id = ?", [call.query(Which).id]).fetchone()):
             raise RefusalError(404, "There is no such script.")
-    sentences = re.split(
-        r"\n|(?<=[^A-Z][.?!]) +(?![a-zà-ÿ»])", re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", row["text"])
-    )
-    return [
-        line.strip()
-        for each in sentences
-        for line in re.findall(rf"\S.{{0,{LONGEST_TEXT // 2}}}(?: |$)|\S{{1,80}}", each)
-    ]
+    return await asyncio.to_thread(lines_of, row["text"])
 
 
 @route("DELETE", "/api/scripts/{id}", "prepare")
@@ -101,3 +94,10 @@ async def remove_script(call: Call) -> None:
 async def stop_following(console: Console, removed: Iterable[int]) -> None:
     if console.box.status.get("script") in map(str, removed):
         await console.box.ask("script")
+
+
+def lines_of(text: str) -> list[str]:
+    """A sentence each, short enough to send as one action."""
+    sentences = re.split(r"\n|(?<=[^A-Z][.?!])\s++(?![a-zà-ÿ»])", re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text))
+    line = rf"\S.{{0,{LONGEST_TEXT // 2}}}(?:\s|$)|\S{{1,80}}"
+    return [part.strip() for each in sentences for part in re.findall(line, each)]

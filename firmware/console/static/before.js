@@ -72,14 +72,16 @@ async function scripts(signal) {
   }
   async function add(files) {
     const names = [];
+    let read = 0;
     fill(result, t("Reading…", "Lecture…"));
     try {
       for (const file of [...files]) {
         const query = { name: file.name.slice(-100), topic: box.status.topic ?? "", language: spokenLanguage(), word_class: isRoster ? "PLAYER" : "" };
         names.push(...(await api("POST", "scripts", file, query)).proposed);
+        read++;
       }
     } finally {
-      fill(result, names.length > 0 && [t("New names: ", "Nouveaux noms : "), names.slice(0, 20).join(", "), ". ", h("a", { href: "#words" }, t("Review them", "Les vérifier"))]);
+      fill(result, !names.length ? read > 0 && t("No new names.", "Aucun nouveau nom.") : [t("New names: ", "Nouveaux noms : "), names.slice(0, 20).join(", "), ". ", h("a", { href: "#words" }, t("Review them", "Les vérifier"))]);
       chooser.value = "";
       await refresh();
     }

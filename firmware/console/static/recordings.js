@@ -21,7 +21,7 @@ function jobs(signal) {
     const remove = async () => (await api("DELETE", `recordings/${id}`), refresh());
     const downloads = formats.map((format) => link(`.${format}`, `/api/recordings/${id}?format=${format}`));
     states.set(id, h("p.hint"));
-    return h("div.stack", { role: "group", "aria-label": name }, h("h3", name, script && ` · ${script}`), states.get(id), message && h("p", { lang: "en" }, message),
+    return h("div.stack", { role: "group", "aria-label": name }, h("h3", name, script && ` · ${script}`), states.get(id), message && h("p.lines", { lang: "en" }, message),
       row(downloads, h("button.quiet", { "aria-label": `${t("Remove", "Retirer")} ${name}`, onclick: remove }, t("Remove", "Retirer"))));
   }) : hint(t("There are none yet.", "Il n’y en a pas encore.")));
   async function refresh() {
