@@ -20,7 +20,8 @@ from hw.sound.cards import channels_to_open, find, portaudio, run_driver
 from hw.sound.monitor_mix import MonitorMix
 
 BLOCK_S = 0.03
-PLAYING_BUFFER_S, HEARING_BUFFER_S = 2 * BLOCK_S, 3 * BLOCK_S
+PLAYING_BUFFER_S = 2 * BLOCK_S  # PortAudio adds a block. With less, jitter alone would drop some or run it dry
+HEARING_BUFFER_S = 3 * BLOCK_S
 BLOCKS_A_SIGN = 16  # of life
 STUDIO_RATE_HZ = 48_000
 REMOTE_RATE_HZ = 16_000

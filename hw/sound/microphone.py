@@ -13,7 +13,7 @@ from hw.sound.cards import channels_to_open, find, portaudio, run_driver
 
 OVERRUN = "overrun"
 BLOCK_S = 0.04
-BUFFER_S = 3 * BLOCK_S  # what the card holds for us. With less, PortAudio halves its period and wakes twice as often
+BUFFER_S = 3 * BLOCK_S  # what the card holds for us. With less, PortAudio shortens its period and wakes more
 
 
 def main(name: str, rate_hz: int, channel: int | None = None) -> None:

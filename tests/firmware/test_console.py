@@ -1,5 +1,6 @@
 """The console's API on a real box: who may do what, and that captions never depend on it."""
 
+import inspect
 import io
 import re
 import signal
@@ -20,6 +21,7 @@ from firmware.console.accounts import RIGHTS, Accounts
 from firmware.console.api.people import RECHECK_S
 from firmware.console.api.scripts import lines_of
 from firmware.console.attempts import Attempts
+from firmware.on_air import health
 from firmware.passwords import digest
 from firmware.store import database
 from firmware.store.console import console_store
@@ -236,7 +238,7 @@ def test_an_open_page_keeps_its_session_and_a_projector_outlasts_a_sign_out_but_
 def test_the_french_console_knows_every_alarm_and_only_messages_that_the_box_gives():
     firmware = Path(app.__file__).parents[1]
     french = (firmware / "console/static/french.js").read_text()
-    found = re.search(r"found = {(.*?)\n    }", (firmware / "on_air/health.py").read_text(), re.DOTALL)[1]
+    found = inspect.getsource(health.faults)
     kinds = set(re.findall(r'^ {8}(?:\*\*{f)?"(\w+)', found, re.MULTILINE))
     assert {"audio", "inserter"} <= kinds <= set(re.findall(r"^  (\w+):", french, re.MULTILINE))
     source = "".join(path.read_text() for path in firmware.rglob("*.py"))

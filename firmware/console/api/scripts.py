@@ -92,7 +92,7 @@ async def remove_script(call: Call) -> None:
 
 
 async def stop_following(console: Console, removed: Iterable[int]) -> None:
-    if console.box.status.get("script") in map(str, removed):
+    if console.box.status.get("script") in [str(number) for number in removed]:
         await console.box.ask("script")
 
 
