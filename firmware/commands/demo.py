@@ -1,7 +1,6 @@
 """`captionbox demo`: the whole box against a simulated inserter, and the screen that its bytes would draw."""
 
 import threading
-import wave
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,7 +17,7 @@ from decoder_core.model.model import prepare
 from decoder_core.network.sizes import SAMPLE_RATE_HZ
 from firmware.audio import prompts
 from firmware.audio.files import read_audio
-from firmware.audio.pcm import bytes_of
+from firmware.audio.pcm import bytes_of, wav_writer
 from firmware.captions.codes import COLUMNS
 from firmware.captions.screen import Screen
 from firmware.errors import BoxError
@@ -73,8 +72,7 @@ def show_demo(settings: Settings, *, stay: bool) -> bool:
 
 def _repeated(recording: Path, path: Path) -> Path:
     once = b"".join(map(bytes_of, read_audio(recording))) + bytes(2 * SAMPLE_RATE_HZ)
-    with wave.open(str(path), "wb") as file:
-        file.setparams((1, 2, SAMPLE_RATE_HZ, 0, "NONE", ""))
+    with path.open("wb") as made, wav_writer(made) as file:
         file.writeframes(once * (STAY_S * 2 * SAMPLE_RATE_HZ // len(once) + 1))
     return path
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from decoder_core.network.sizes import SAMPLE_RATE_HZ
+from firmware.audio.pcm import wav_writer
 from firmware.store.console import console_store
 from firmware.store.database import open_for_reading
 from firmware.store.home import LOG, RECORDINGS
@@ -69,7 +70,7 @@ def words_in_rows(home: Path, rows: range) -> list[tuple[str, Spoken]]:
 def _words(
     log: sqlite3.Connection, aired: str, values: Mapping[str, object], corrections: Mapping[int, str]
 ) -> list[Spoken]:
-    log.row_factory, words, seen, opens_row = None, list[Spoken](), set(), False
+    log.row_factory, words, seen, opens_row, cleared = None, list[Spoken](), set(), False, 0
     figures = "round(at - delay_s, 2), coalesce(length_s, 0), coalesce(confidence, 1)"
     rows = log.execute(
         f"SELECT id, kind, text, {figures}, language, respeaker {aired} AND output = :output ORDER BY id", values
@@ -83,8 +84,11 @@ def _words(
             words.append(Spoken(*heard, language, respeaker, opens_row, corrections.get(number)))
         elif kind == "continuation":
             words[-1] = words[-1]._replace(text=words[-1].text + text)
-        elif kind == "erase word":
-            del words[-1:]
+        elif kind == "erase word" and len(words) > cleared:  # a macro or a typed line is one row of several words
+            last = words.pop()
+            words += [last._replace(text=kept)] if (kept := last.text.rpartition(" ")[0]) else []
+        elif kind == "clear":
+            cleared = len(words)
         opens_row = kind == "new row"
     return words
 
@@ -111,7 +115,6 @@ def sound_between(home: Path, start: float, end: float, respeaker: str) -> bytes
             file.setpos(max(offset, 0))
             part, place = file.readframes(max(count + min(offset, 0), 0)), -2 * min(offset, 0)
             samples[place : place + len(part)], has_sound = part, has_sound or bool(part)
-    with wave.open(result := io.BytesIO(), "wb") as made:
-        made.setparams((1, 2, SAMPLE_RATE_HZ, 0, "NONE", ""))
+    with wav_writer(result := io.BytesIO()) as made:
         made.writeframes(samples)
     return result.getvalue() if has_sound else None

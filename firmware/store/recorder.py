@@ -8,7 +8,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from decoder_core.network.sizes import SAMPLE_RATE_HZ, Floats
-from firmware.audio.pcm import bytes_of
+from firmware.audio.pcm import bytes_of, wav_writer
 from firmware.store.as_aired import AsAired
 
 LONGEST_FILE_S = 300
@@ -52,8 +52,7 @@ class Recorder:
             path = self._folder / f"{self._next_number():09}-{uuid.uuid4().hex[:8]}.wav"
             path.touch(0o600)
             unbuffered = self._open_files.enter_context(path.open("wb", 0))
-            self._file = self._open_files.enter_context(wave.Wave_write(unbuffered))
-            self._file.setparams((1, 2, SAMPLE_RATE_HZ, 0, "NONE", ""))
+            self._file = self._open_files.enter_context(wav_writer(unbuffered))
             self._log.recording(path.name, respeaker, at_s - len(samples) / SAMPLE_RATE_HZ)
         self._respeaker, self._heard_to_s = respeaker, at_s
         self._file.writeframes(bytes_of(samples))  # and its header

@@ -29,7 +29,7 @@ WORDS_IN_THREE_HOURS = 180 * 160
 AUDIENCE = """
 import asyncio, sys, aiohttp
 async def watch(session):
-    async for _ in await session.ws_connect(sys.argv[1]):
+    async for _ in (await session.get(sys.argv[1])).content:
         pass
 async def main():
     async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0, ssl=False)) as session:
