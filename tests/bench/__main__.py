@@ -1,6 +1,7 @@
 """`make bench`: prints the tables of docs/benchmarks.md, and draws its picture. Run nothing else meanwhile."""
 
 import argparse
+import compileall
 import os
 import sys
 import tempfile
@@ -12,13 +13,16 @@ from tests.bench import (
     appliance,
     best,
     caption_files,
+    commands,
     confidence,
     console,
     delay,
+    everything,
     fleet,
     highlights,
     names,
     night,
+    pages,
     processor,
     programme,
     robustness,
@@ -82,6 +86,9 @@ PARTS = {
     "night": night.report_scale,
     "dask": night.report_dask,
     "boxes": fleet.report,
+    "commands": commands.report,
+    "pages": pages.report,
+    "everything": everything.report,
     "faults": appliance.report_faults,
     "reactions": appliance.report_reactions,
     "soak": soak.report,
@@ -97,6 +104,8 @@ def main():
     if not SHARED.is_dir():
         sys.exit(f"The benchmark's recordings are not in {SHARED}. See docs/benchmarks.md.")
     prepare()
+    for package in ("decoder_core", "firmware", "hw", "provisioning"):  # as an install is, even if Python may not write
+        compileall.compile_dir(package, quiet=1)
     with tempfile.TemporaryDirectory() as os.environ["CAPTIONBOX_HOME"]:
         for part in options.parts:
             PARTS[part](options)

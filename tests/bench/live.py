@@ -3,7 +3,7 @@
 import re
 import subprocess
 import time
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,11 +29,19 @@ class LiveResult:
     lost: int
     unaligned: int
     ready_s: float
-    processor_s: float  # of all its processes, once ready
-    peak_mb: float  # the sum of their peaks
+    processes: dict[str, tuple[float, float]]  # by command line: processor seconds once ready, and peak MB
+
+    @property
+    def processor_s(self):
+        return sum(seconds for seconds, _ in self.processes.values())
+
+    @property
+    def peak_mb(self):
+        return sum(mb for _, mb in self.processes.values())
 
 
-def run_live(stream, delay, program=CAPTIONBOX, more=()):
+def run_live(stream, delay, program=CAPTIONBOX, more=(), beside=nullcontext):
+    """`beside` makes a context that lasts while the speech does."""
     with SimulatedInserter() as inserter:
         flags = ["--lang", stream.language, "--audio=-", "--inserter", inserter.port, "--on-air", "--threads=1"]
         launched = time.monotonic()
@@ -43,14 +51,17 @@ def run_live(stream, delay, program=CAPTIONBOX, more=()):
             assert greeting.startswith(b"Ready"), greeting
             ready_s = time.monotonic() - launched
             settle(box)
-            processes = [psutil.Process(box.pid), *psutil.Process(box.pid).children()]
-            started, processor_before = time.monotonic(), processor_s(processes)
-            play(stream.samples, box.stdin, started)
-            used_s, memory_mb = processor_s(processes) - processor_before, sum(map(peak_mb, processes))
+            with beside():
+                processes = [psutil.Process(box.pid), *psutil.Process(box.pid).children()]
+                started, before = time.monotonic(), {each: processor_s([each]) for each in processes}
+                play(stream.samples, box.stdin, started)
+                used = {
+                    " ".join(each.cmdline()): (processor_s([each]) - before[each], peak_mb(each)) for each in before
+                }
             _, alarms = box.communicate()
     assert (box.returncode, b"ALARM" in alarms, inserter.encoder.faults) == (0, False, []), alarms
     shown = [(word, at - started) for word, at in shown_words(inserter.encoder.pairs, stream.language)]
-    return LiveResult(*delays_of(stream, shown), ready_s, used_s, memory_mb)
+    return LiveResult(*delays_of(stream, shown), ready_s, used)
 
 
 def settle(box):

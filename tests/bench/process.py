@@ -16,11 +16,12 @@ class Cost:
     peak_mb: float
 
 
-def measure(*command):
+def measure(*command, typed=""):
     # GNU time stands between, because a child's peak memory otherwise starts at this process's own.
     started = time.monotonic()
     result = subprocess.run(
         ["time", "--format", "%U %S %M", *map(str, command)],
+        input=typed,
         capture_output=True,
         text=True,
         env=os.environ | ONE_THREAD,
