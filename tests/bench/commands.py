@@ -171,8 +171,9 @@ def report(_options):
     header = ["Command", "Usual, s", "Ten times, s", "Processor time, times", "Usual, MB", "Ten times, MB"]
     lines = [[name, *map("{:.1f}".format, row[:3]), *map("{:.0f}".format, row[3:])] for name, row in rows.items()]
     table("The slowest commands", header, lines)
-    target("Most growth of a command's time, with ten times the job", max(times.values()), SIZES[1])
-    target("Most growth of its memory", max(memory.values()), SIZES[1])
+    for what, growths in (("time", times), ("memory", memory)):
+        worst = max(growths, key=growths.get)
+        target(f"Most growth of a command's {what}, with ten times the job ({worst})", growths[worst], SIZES[1])
 
     def start_s(*command):
         return min(measure(*command).wall_s for _ in range(STARTS))

@@ -54,8 +54,8 @@ def with_everything(stream, delay):
             marie("PUT", "/api/consent", {"may_record": True})
             with LiveSocket(f"http://{address}/api/live", marie.headers) as live:
                 yield
-            print(live.of_kind("status")[-1])
             assert live.of_kind("captions")
+            assert all(live.of_kind("status")[-1][name] for name in ("topic", "script", "recording"))
 
         result = run_live(stream, delay, more=["--config", home / "box.toml"], beside=watched)
         assert all(">>" in " ".join(rows_shown(pairs_of(each))) for each in others)

@@ -36,7 +36,7 @@ LEFT_OUT = {
     "POST /api/unit/bench-test": "the same",
     "POST /api/unit/reset": "the same, after the work of its GET",
 }
-NOTICEABLE_S = 0.05  # a ratio of shorter times is noise
+LEAST_S = 0.005  # a ratio to a shorter time is noise
 SHOWN = 12
 
 
@@ -183,8 +183,9 @@ def fleet_times(size):
         words = ask("GET /api/words")
         ask("POST /api/words", {"written": words["proposed"][0]["written"], "status": "active"})
         ask(f"DELETE /api/displaced/{words['displaced'][0]['number']}")
-        ask("POST /api/voices/rollback", {"name": ask("GET /api/voices")[0]["name"]})
-        ask("DELETE /api/voices?name=Anne1")
+        first, second, *_ = (voice["name"] for voice in ask("GET /api/voices"))
+        ask("POST /api/voices/rollback", {"name": first})
+        ask(f"DELETE /api/voices?name={second}")
         ask("POST /api/session", {"name": ours.name, "password": PASSWORD})
         ask("DELETE /api/session")
     return ask.finished()
@@ -192,14 +193,15 @@ def fleet_times(size):
 
 def report(_options):
     usual, large = (console_times(size) | fleet_times(size) for size in SIZES)
-    growths = {name: large[name][1] / max(usual[name][1], NOTICEABLE_S / SIZES[1]) for name in usual}
+    growths = {name: large[name][1] / max(usual[name][1], LEAST_S) for name in usual}
     rows = [
         [name, f"{usual[name][0]:.2f}", f"{large[name][0]:.2f}", f"{growths[name]:.1f}"]
         for name in sorted(large, key=large.get, reverse=True)[:SHOWN]
     ]
     medians = [f"{np.median([wall_s for wall_s, _ in each.values()]):.3f}" for each in (usual, large)]
-    rows.append([f"The median of all {len(usual)}", *medians, f"{np.median(list(growths.values())):.1f}"])
+    rows.append([f"The median of all {len(usual)}", *medians, ""])
     table("The slowest requests", ["Request", "Usual, s", "Ten times the data, s", "Processor time, times"], rows)
     table("Routes that are not timed", ["Route", "Because"], [[f"`{name}`", why] for name, why in LEFT_OUT.items()])
     target("Slowest request at a usual station, s", max(wall_s for wall_s, _ in usual.values()), 5)
-    target("Most growth of a request, with ten times the data", max(growths.values()), SIZES[1])
+    worst = max(growths, key=growths.get)
+    target(f"Most growth of a request, with ten times the data ({worst})", growths[worst], SIZES[1])
