@@ -176,7 +176,7 @@ def report(_options):
         target(f"Most growth of a command's {what}, with ten times the job ({worst})", growths[worst], SIZES[1])
 
     def start_s(*command):
-        return min(measure(*command).wall_s for _ in range(STARTS))
+        return min(measure(*command).processor_s for _ in range(STARTS))
 
     yardstick_s = start_s(sys.executable, "-c", "import numpy, pydantic.main, typer")
     for program, (command, _) in PROGRAMS.items():
