@@ -5,7 +5,7 @@ import shlex
 import sys
 from contextlib import chdir
 from dataclasses import asdict
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from pathlib import Path
 from unittest.mock import patch
 
@@ -14,7 +14,7 @@ from sqlalchemy import select
 from typer.main import get_command
 
 from decoder_core.adapter.adapter import SHIPPED
-from firmware.commands.app import app as box_app
+from firmware.commands.app import app_for
 from firmware.sync.membership import SyncState, save
 from firmware.unit.bench_report import BenchReport, Check, save_report
 from provisioning.__main__ import app as fleet_app
@@ -30,15 +30,15 @@ from tests.rig.box import PASSWORD, RunningBox
 from tests.rig.fleet import FLEET
 from tests.speech import silence, synthetic
 
-PROGRAMS = {"captionbox": (CAPTIONBOX, box_app), "captionbox-fleet": (FLEET, fleet_app)}
+PROGRAMS = {"captionbox": (CAPTIONBOX, app_for([])), "captionbox-fleet": (FLEET, fleet_app)}
 LEFT_OUT = {
     "other parts time them": {
         "captionbox": ["caption", "align", "run", "convert", "report", "build-model", "voice shift"],
-        "captionbox-fleet": ["serve", "nightly"],
+        "captionbox-fleet": ["serve", "nightly", "corpus"],
     },
     "they need root, hardware or MicroPython": {
         "captionbox": ["selftest", "bench-test", "pico flash", "pico video"],
-        "captionbox-fleet": ["image", "install"],
+        "captionbox-fleet": ["image", "install", "firmware-key new", "firmware-key switch"],
     },
     "they train": {"captionbox-fleet": ["train", "train-phones", "train-programme", "voice train"]},
     "they last a set time": {"captionbox": ["demo", "partner find"]},
@@ -138,12 +138,15 @@ def _fleet(run, home, size):
         run("captionbox sync")
         run("captionbox sync", "with nothing new")
         enrol = f"enrol units.csv --site Matane --lang fr --server {ours.server.url}"
-        for rest in (enrol, "stick stick", "revoke 1", f"publish --adapter {SHIPPED}", "rotate-keys", "user add Anne"):
+        for rest in (enrol, "boxes", f"log 1 {date.fromtimestamp(YESTERDAY)}", "revoke 1", "user add Anne"):
+            on_the_server(f"{rest} --organisation Ours")
+        for rest in ("stick stick", f"publish --adapter {SHIPPED}", "rotate-keys rotated.zip"):
             on_the_server(f"{rest} --organisation Ours")
         for rest in ("user remove Anne", "organisation add Theirs", "backup backup.zip"):
             on_the_server(rest)
     with new_home():
         run("captionbox-fleet restore backup.zip")
+        run("captionbox-fleet admit --organisation Ours")
 
 
 def costs(size):

@@ -1,7 +1,8 @@
 """Every route of the console and of the fleet page, at a usual station and at one with ten times the data."""
 
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
 from pathlib import PurePosixPath
 from urllib.parse import urlsplit
 
@@ -86,6 +87,7 @@ def _on_air(ask, box):
         wait_until(lambda: not box.is_speaking and live.of_kind("own"))
         ask("POST /api/practice", {"script": " ".join(reading.texts)})
         ask.client.act("practice:off")
+        ask("DELETE /api/seat")
 
 
 def _preparing(ask, box, size):
@@ -127,8 +129,10 @@ def _venue(ask, box):
     ask("PATCH /api/events/current", {"audience": True})
     path = urlsplit((event := ask("GET /api/events")["current"])["address"]).path
     ask(f"GET {path}")
-    with ask.timing(f"GET {path}/live"), LiveSocket(f"{box.url}{path}/live"):
-        pass
+    for live in (f"{path}/live", "/screen/live"):
+        with ask.timing(f"GET {live}"), closing(HTTPConnection(urlsplit(box.url).netloc)) as connection:
+            connection.request("GET", live, headers=ask.client.headers)
+            assert any(line.startswith(b"data:") for line in connection.getresponse())
     ask("GET /api/events/current/qr.svg")
     ask("DELETE /api/events/current")
     ask(f"POST /api/events/{event['id']}/erase")
@@ -179,6 +183,8 @@ def fleet_times(size):
         ask("PATCH /api/boxes/1", {"early": True})
         ask("POST /api/boxes/1/orders", {"kind": "sync"})
         ask("GET /api/boxes/1/orders")
+        ask("DELETE /api/boxes/2")
+        ask(f"DELETE /api/tokens/{ours.technician('GET', '/api/fleet')['awaited'][0]['digest']}")
         ask("POST /api/stable", {"number": 1})
         words = ask("GET /api/words")
         ask("POST /api/words", {"written": words["proposed"][0]["written"], "status": "active"})
