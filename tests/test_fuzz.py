@@ -200,7 +200,7 @@ def spoken_numbers(content, _):
         written = [each for word in words for each in rewriter.push(word)] + [*rewriter.advance(math.inf)]
         assert written
         assert all(spaced(word, CaptionSettings()) for word in written)
-        assert all(figure[0].isdecimal() for figure in figures(text(content), language))
+        assert all(figure[-1].isdecimal() for figure in figures(text(content), language))
 
 
 @parser('{"text": "But !", "start": 1.5, "end": 2, "confidence": 0.9}\n{"text": "[rires]", "start": 2, "end": 3}\n')

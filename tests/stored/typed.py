@@ -42,6 +42,7 @@ framing = "8N1"
 dial = "555-0100"
 modem_setup = "ATZ"
 monitor = "/dev/ttyUSB1"
+must_answer = false
 reply_wait_s = 1.5
 leave_command = "^C<cr>"
 take_command = "^A3 2 F{field}<cr>"

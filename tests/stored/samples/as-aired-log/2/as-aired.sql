@@ -26,7 +26,7 @@ CREATE TABLE recordings (
         respeaker TEXT NOT NULL,
         file TEXT NOT NULL
     );
-INSERT INTO "recordings" VALUES(1,1772492401.0,1,'Zoé','000000001-be50c2aa.wav');
+INSERT INTO "recordings" VALUES(1,1772492401.0,1,'Zoé','000000001-005e4e87.wav');
 CREATE INDEX aired_by_time ON aired (at);
 CREATE INDEX events_by_time ON events (at);
 CREATE INDEX recordings_by_time ON recordings (at);

@@ -35,8 +35,8 @@ CREATE TABLE users (
         password TEXT NOT NULL,      -- argon2
         may_record INTEGER           -- NULL until they have been asked
     , is_on_a_label INTEGER NOT NULL DEFAULT 0);
-INSERT INTO "users" VALUES('engineer','engineer','$argon2id$v=19$m=65536,t=3,p=4$xYx3LH8G7ge9uUdWGqcIiQ$9QCWWRF70hxkgG2xzK3JNNDd92pubQbpg94rw+Btdvs',NULL,1);
-INSERT INTO "users" VALUES('Zoé','respeaker','$argon2id$v=19$m=65536,t=3,p=4$UTgqKqGXenMpGgCtMmVEkw$f22kGXYphn7PJsjQy32otXZTgw0v1DhgNVhyDi8VpnY',1,0);
+INSERT INTO "users" VALUES('engineer','engineer','$argon2id$v=19$m=65536,t=3,p=4$xac3fx+U4/0DVODfTMQwTw$EMC6TPLoYzJ6P8wZsT14NbQuCpd7830o3YjmMM8jQ7U',NULL,1);
+INSERT INTO "users" VALUES('Zoé','respeaker','$argon2id$v=19$m=65536,t=3,p=4$7x7+Ydn0/XWr77SiqaYvQg$6Vl49ohVMJYyZsbRaGlE1dO+Ul5GpUVUcD5/dmsqzeE',1,0);
 CREATE INDEX corrections_by_time ON corrections (spoken);
 DELETE FROM "sqlite_sequence";
 INSERT INTO "sqlite_sequence" VALUES('events',1);
