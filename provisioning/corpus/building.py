@@ -114,7 +114,7 @@ class Building:
                     f"{work.programme.captions} was hardly heard in {work.programme.recording}. "
                     "Check the language, and that they are of the same programme."
                 )
-            (made / folder.RECORD).write_text(record.model_dump_json(), encoding="utf-8")
+            folder.write_record(made, record)
             if place.exists():
                 shutil.rmtree(place)
 

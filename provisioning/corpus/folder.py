@@ -19,7 +19,6 @@ from firmware.errors import BoxError
 from provisioning.corpus.conditions import CONDITIONS
 from provisioning.corpus.programmes import Programme
 
-FORMAT_VERSION = 1
 MANIFEST, PROGRAMMES, RECORD = "manifest.jsonl", "programmes", "programme.json"
 MARK = ".captionbox-corpus"
 
@@ -43,7 +42,7 @@ class Clip(BaseModel):
 
 
 class Record(BaseModel):
-    version: int = FORMAT_VERSION
+    version: int = 1
     name: str
     source: str  # tells whether its files have changed
     language: Language
@@ -89,11 +88,15 @@ def claimed(corpus: Path) -> Iterator[None]:
         raise BoxError(f"Another run is adding to {corpus}. Wait for it.") from error
 
 
+def write_record(place: Path, record: Record) -> None:
+    (place / RECORD).write_text(record.model_dump_json(), encoding="utf-8")
+
+
 def read_record(place: Path) -> Record:
     try:
         fields = json.loads((place / RECORD).read_bytes())
-        if fields["version"] > FORMAT_VERSION:
-            raise BoxError(f"{place} is from a later release. Upgrade captionbox.")
+        if fields["version"] > Record.model_fields["version"].default:
+            raise BoxError(f"{place} was written by a later release. Update captionbox.")
         return Record.model_validate(fields)
     except (ValidationError, ValueError, LookupError, TypeError, FileNotFoundError) as error:
         raise BoxError(f"{place} is damaged. Delete that folder, and run the command again.") from error

@@ -13,6 +13,7 @@ from decoder_core.words.pronouncer import Pronouncer
 from firmware.voices import forgetting, speech
 from firmware.voices.shelf import Shelf
 from firmware.words import topic_models
+from provisioning.corpus import folder as corpus
 from provisioning.night import classifier
 
 from tests.stored import typed
@@ -140,3 +141,37 @@ class TextClassifier(Format):
     def read(self, folder):
         found = classifier._load(folder / self.marked)
         return *(array.tolist() for array in found), found.topics_of(["Il neige."])
+
+
+class CorpusRecord(Format):
+    defined_by, marked = corpus.Record, "programme.json"
+    holds = {
+        "name": "météo.mxf",
+        "source": "[(1, 2), (3, 4), 'fr', None]",
+        "language": "fr",
+        "seconds": {"clean": 2.5, "music alone": 4},
+        "late_s": 3.2,
+        "has_time_code": True,
+        "sentences": ["Il pleut à Gaspé."],
+        "clips": [
+            {
+                "audio": "programmes/météo-0000abcd/00001.flac",
+                "text": "Il pleut à Gaspé.",
+                "language": "fr",
+                "speaker": NAME,
+                "condition": "clean",
+                "programme": "météo.mxf",
+                "start": 4,
+                "end": 6.5,
+                "time_code": "10:00:04;00",
+                "words": 4,
+                "mended": 1,
+            }
+        ],
+    }
+
+    def write(self, folder):
+        corpus.write_record(folder, corpus.Record(**self.holds))
+
+    def read(self, folder):
+        return corpus.read_record(folder)

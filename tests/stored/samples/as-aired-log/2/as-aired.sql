@@ -26,7 +26,7 @@ CREATE TABLE recordings (
         respeaker TEXT NOT NULL,
         file TEXT NOT NULL
     );
-INSERT INTO "recordings" VALUES(1,1772492401.0,1,'Zoé','000000001-005e4e87.wav');
+INSERT INTO "recordings" VALUES(1,1772492401.0,1,'Zoé','000000001-5d3f6c83.wav');
 CREATE INDEX aired_by_time ON aired (at);
 CREATE INDEX events_by_time ON events (at);
 CREATE INDEX recordings_by_time ON recordings (at);

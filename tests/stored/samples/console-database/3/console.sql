@@ -35,8 +35,8 @@ CREATE TABLE users (
         password TEXT NOT NULL,      -- argon2
         may_record INTEGER           -- NULL until they have been asked
     , is_on_a_label INTEGER NOT NULL DEFAULT 0);
-INSERT INTO "users" VALUES('engineer','engineer','$argon2id$v=19$m=65536,t=3,p=4$xac3fx+U4/0DVODfTMQwTw$EMC6TPLoYzJ6P8wZsT14NbQuCpd7830o3YjmMM8jQ7U',NULL,1);
-INSERT INTO "users" VALUES('Zoé','respeaker','$argon2id$v=19$m=65536,t=3,p=4$7x7+Ydn0/XWr77SiqaYvQg$6Vl49ohVMJYyZsbRaGlE1dO+Ul5GpUVUcD5/dmsqzeE',1,0);
+INSERT INTO "users" VALUES('engineer','engineer','$argon2id$v=19$m=65536,t=3,p=4$xeSnoB6HES2n3wNAHjq1Yw$wdLvm0YPSv9NFkOAmsbThHAM2RZPfMZVK5wMzrZ5Or0',NULL,1);
+INSERT INTO "users" VALUES('Zoé','respeaker','$argon2id$v=19$m=65536,t=3,p=4$PvP088jHUrWwwgFJuolz5Q$o402DQDl09AtMtA/IrWQiLtFECpptPbSeMPi7teRz6s',1,0);
 CREATE INDEX corrections_by_time ON corrections (spoken);
 DELETE FROM "sqlite_sequence";
 INSERT INTO "sqlite_sequence" VALUES('events',1);

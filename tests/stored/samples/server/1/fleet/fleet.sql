@@ -164,7 +164,7 @@ CREATE TABLE users (
 	PRIMARY KEY ("key"), 
 	FOREIGN KEY(organisation) REFERENCES organisations (id)
 );
-INSERT INTO "users" VALUES('zoé','Zoé',1,'$argon2id$v=19$m=65536,t=3,p=4$uJb+prGjbepGkCVqG3evVA$eRNiu+Mn9jfQ7yWNgU4GdPzM+GZWHxFpoNs+1HtHkdI');
+INSERT INTO "users" VALUES('zoé','Zoé',1,'$argon2id$v=19$m=65536,t=3,p=4$5hd5PcYBk9ylHbBvALBfuQ$Z2Ay61Eml99N4KKd8GnLFUGZ3R+jJJ8oi4AiKI2Qr/E');
 CREATE TABLE words (
 	organisation INTEGER NOT NULL, 
 	"key" TEXT NOT NULL, 
@@ -185,8 +185,8 @@ CREATE INDEX ix_texts_digest ON texts (digest);
 CREATE INDEX ix_texts_organisation ON texts (organisation);
 CREATE INDEX ix_nights_organisation ON nights (organisation);
 CREATE INDEX ix_tokens_site ON tokens (site);
-CREATE INDEX ix_boxes_site ON boxes (site);
 CREATE INDEX ix_boxes_organisation ON boxes (organisation);
+CREATE INDEX ix_boxes_site ON boxes (site);
 CREATE INDEX ix_orders_box ON orders (box);
 CREATE INDEX aired_by_time ON aired (box, start);
 COMMIT;
