@@ -24,7 +24,7 @@ COMPUTING_TESTS := tests/decoder_core tests/provisioning tests/test_wheel.py $(p
 ARM_TESTS ?= $(addprefix tests/decoder_core/test_,words.py ripeness.py model_folder.py \
 	recogniser.py::test_a_pause_flushes_the_last_word) -k "not a_build_needs"
 
-.PHONY: demo test test-box test-learning test-night test-console test-pico test-arm test-image lint bench install image install-box adapter phones programme rival-weights lock
+.PHONY: demo test test-box test-learning test-night test-console test-pico test-arm test-install test-image lint bench install image install-box adapter phones programme rival-weights lock
 
 demo: .venv/box
 	$(BIN)/captionbox demo
@@ -55,6 +55,12 @@ test-pico: .venv/test
 test-arm: .venv/test
 	@.ci/need-packages mmdebstrap qemu-user-static
 	.ci/test-arm $(ARM_TESTS)
+
+# With the newest libraries, and not those of the lock, as a user's pip takes them.
+test-install: .venv/box
+	$(PYTHON) -m venv --clear build/installed
+	build/installed/bin/pip install --quiet "git+file://$(CURDIR)"
+	cd / && "$(CURDIR)/build/installed/bin/captionbox" demo
 
 test-image: BOARD ?= uefi-amd64
 test-image: .venv/test
@@ -118,7 +124,7 @@ rival-weights: .venv/bench
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m tests.bench.rival_weights
 
 lock: .venv/image
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11.2 --all-extras --no-annotate \
+	$(BIN)/uv pip compile --quiet --upgrade --universal --python-version 3.11.2 --all-extras --no-annotate \
 		--custom-compile-command "make lock" --output-file requirements.lock pyproject.toml
 
 # What our n-gram models are checked against.

@@ -57,10 +57,6 @@ class _Sentence:
         return kept
 
 
-def shortened(sentences: Sequence[Sequence[Word]], words_a_minute: float) -> list[Word]:
-    return [word for words in shortened_each(sentences, words_a_minute) for word in words]
-
-
 def shortened_each(sentences: Sequence[Sequence[Word]], words_a_minute: float) -> list[list[Word]]:
     """What is left of each sentence. A new speaker's mark passes to the next words that are kept."""
     word_s, free_s, waiting = 60 / words_a_minute, 0.0, list[_Sentence]()

@@ -37,9 +37,7 @@ class AudioFile:
         try:
             with av.logging.Capture() as warnings:
                 # Only local files, whatever a playlist inside this one may name.
-                self._container = av.open(
-                    f"file:{path}", options={"protocol_whitelist": "file"}, metadata_errors="replace"
-                )
+                self._container = av.open(f"file:{path}", options={"protocol_whitelist": "file"})
         except PermissionError as error:
             raise BoxError(f"No permission to read {path}. Check who owns it.") from error
         except av.FFmpegError as error:

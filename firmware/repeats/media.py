@@ -25,7 +25,7 @@ def time_code_of(recording: Path) -> tuple[Rate | None, Parts]:
 
     Sound alone is counted as Line 21 is, from zero.
     """
-    with av.open(f"file:{recording}", options={"protocol_whitelist": "file"}, metadata_errors="replace") as container:
+    with av.open(f"file:{recording}", options={"protocol_whitelist": "file"}) as container:
         tags = (each.metadata for each in (container, *container.streams))
         label = next((value for each in tags for name, value in each.items() if name.lower() == "timecode"), "")
         pictures = (each for each in container.streams.video if not each.disposition & each.disposition.attached_pic)

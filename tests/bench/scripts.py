@@ -15,7 +15,7 @@ from decoder_core.live.words import Word, whole_words
 from decoder_core.script.follower import Follower
 from decoder_core.script.keywords import content_words, importance, keywords_of
 from decoder_core.script.script import Script
-from decoder_core.script.shortening import shortened
+from decoder_core.script.shortening import shortened_each
 from decoder_core.words.spelling import tidy, words_of
 from tests.bench.accuracy import heard_by, pooled_percent
 from tests.bench.aligner import word_spans
@@ -210,7 +210,10 @@ def _shortening(language):
             [Word(word, at, at + word_s, number, at, language) for word, at in zip(text.split(), starts, strict=True)]
         )
         at_s = starts[-1] + word_s
-    kept, words = Counter(word.confidence for word in shortened(sentences, READING_RATE)), sum(map(len, sentences))
+    kept, words = (
+        Counter(word.confidence for words in shortened_each(sentences, READING_RATE) for word in words),
+        sum(map(len, sentences)),
+    )
     cut = np.mean([0 < kept[number] < len(each) for number, each in enumerate(sentences)])
     shares = [f"{100 * share:.1f}" for share in (kept.total() / words, cut, 1 - len(kept) / len(sentences))]
     return [language, words, shares[0], len(sentences), *shares[1:]]

@@ -1,7 +1,7 @@
 """A script beside what was heard, with no sound: the aligner, the live follower, and the summariser."""
 
 from dataclasses import replace
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 
 import pytest
 from hypothesis import given
@@ -15,7 +15,7 @@ from decoder_core.script.follower import Follower
 from decoder_core.script.keywords import importance, keywords_of
 from decoder_core.script.reading import Reading
 from decoder_core.script.script import Script, atoms_of
-from decoder_core.script.shortening import LATEST_S, shortened, shortened_each
+from decoder_core.script.shortening import LATEST_S, shortened_each
 from decoder_core.words.scores import DECADE, IMPOSSIBLE
 from tests.helpers import spoken
 
@@ -229,13 +229,13 @@ def test_keywords_rank_the_sentences():
 
 def test_slow_speech_is_left_as_it_is():
     sentences = timed(BULLETIN, 0.5)
-    assert [(word.text, word.start) for word in shortened(sentences, 150)] == [
+    assert [(word.text, word.start) for word in chain(*shortened_each(sentences, 150))] == [
         (word.text, word.start) for sentence in sentences for word in sentence
     ]
 
 
 def test_clauses_go_before_sentences():
-    assert text_of(shortened(timed(BULLETIN, 0.3), 150)) == " ".join(
+    assert text_of(chain(*shortened_each(timed(BULLETIN, 0.3), 150))) == " ".join(
         ["The bridge will close for repairs to the bridge.", "Traffic will cross by the ferry.", *BULLETIN[2:]]
     )
 
@@ -243,7 +243,7 @@ def test_clauses_go_before_sentences():
 @given(st.lists(st.sampled_from(BULLETIN), min_size=1, max_size=20), st.floats(0.15, 0.5), st.integers(100, 220))
 def test_a_kept_sentence_keeps_its_negations_numbers_and_names_and_is_readable(texts, word_s, rate):
     sentences = [[replace(word, confidence=at) for word in each] for at, each in enumerate(timed(texts, word_s))]
-    kept = shortened(sentences, rate)
+    kept = [*chain(*shortened_each(sentences, rate))]
     assert all(following.start - word.start >= 60 / rate - 1e-9 for word, following in pairwise(kept))
     for at, text in enumerate(texts):
         if own := [word for word in kept if word.confidence == at]:

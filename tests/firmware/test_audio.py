@@ -20,6 +20,7 @@ FORMATS = {
     "eight.wav": ["-c:a", "pcm_s24le", "-af", "pan=7.1|c6=c0"],
     "sixteen.mov": ["-c:a", "pcm_s16le", "-af", "pan=hexadecagonal|c9=c0", "-movflags", "faststart"],
     "opposed.wav": ["-af", "pan=stereo|c0=c0|c1=-1*c0"],
+    "latin-1-title.wav": ["-metadata", b"title=M\xe9t\xe9o"],
     "a.w64": [],
     "a.caf": [],
     "a.au": [],
