@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from firmware.commands.flags import Config, ModelFolder
+from firmware.errors import BoxError
 from firmware.store.home import SETS, SETTINGS, home
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ def join(
 def sync(
     stick: Annotated[Path | None, typer.Option(metavar="FOLDER", help="A USB stick, in place of the server.")] = None,
     retry: Annotated[bool, typer.Option("--retry", help="Try again the files that have failed here.")] = False,
+    send_only: Annotated[bool, typer.Option("--send-only", help="Send what is new, and install nothing.")] = False,
     model: ModelFolder = None,
     config: Config = None,
 ) -> None:
@@ -33,10 +35,12 @@ def sync(
     from firmware.store import sets
     from firmware.sync.job import Sync
 
+    if stick and send_only:
+        raise BoxError("Nothing is sent to a stick. Leave out --stick or --send-only.")
     job = Sync(home(), _settings(config, model), print)
     if retry:
         (home() / SETS / sets.REFUSED).unlink(missing_ok=True)
-    job.with_stick(stick) if stick else job.with_server()
+    job.with_stick(stick) if stick else job.with_server(only_sends=send_only)
 
 
 def _settings(config: Path | None, model: Path | None) -> "Settings":

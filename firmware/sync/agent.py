@@ -28,6 +28,7 @@ from firmware.sync.messages import REPORT_EVERY_S, Answer, Order
 from firmware.sync.report import is_busy
 from firmware.sync.revocations import check_in
 from firmware.sync.sources import Server
+from firmware.sync.uploads import has_unsent
 from firmware.unit.places import set_bench_alarm
 
 OWN_DECISIONS = ("agreed_to_recording", "sync.send_audio")  # a person's consent is not given from afar
@@ -37,7 +38,8 @@ class Agent:
     def __init__(self, home: Path, config: Path, flags: Mapping[str, Any]) -> None:
         self._home, self._config, self._flags = home, config, flags
         self._sync: subprocess.Popen[bytes] | None = None
-        self._idle_since_s, self._tried_s, self._is_asked = time.monotonic(), -math.inf, False
+        self._idle_since_s, self._is_asked = time.monotonic(), False
+        self._tried_s = self._sent_s = -math.inf
 
     def turn(self) -> None:
         self._join()
@@ -54,26 +56,25 @@ class Agent:
                 server.send(f"orders/{order.id}", Answer(outcome=outcome))
                 if order.kind == "restart" and outcome == "Done.":  # after the answer, or it would be ordered for ever
                     ask(self._home, "restart")
-        settings = self._settings()
-        times = sync_state(self._home).synced_at, now_s - self._idle_since_s, now_s - self._tried_s
-        is_due = self._is_asked or schedule.is_due(settings.sync, member.box or 0, reply.now, *times)
-        if is_due and not is_on_air and not (self._sync and self._sync.poll() is None):
+        if is_on_air or (self._sync and self._sync.poll() is None):
+            return
+        settings, state, idle_s = self._settings(), sync_state(self._home), now_s - self._idle_since_s
+        times = state.synced_at, idle_s, now_s - self._tried_s
+        if self._is_asked or schedule.is_due(settings.sync, member.box or 0, reply.now, *times):
             self._tried_s, self._is_asked = now_s, False
-            command = [
-                sys.executable,
-                "-m",
-                "firmware",
-                "sync",
-                "--config",
-                str(self._config),
-                *([f"--model={settings.model}"] * bool(settings.model)),
-            ]
-            self._sync = subprocess.Popen(
-                command,
-                env=os.environ | {"CAPTIONBOX_HOME": str(self._home)},
-                stdout=subprocess.DEVNULL,
-                stdin=subprocess.DEVNULL,
-            )
+            self._start_sync(settings)
+        elif min(idle_s, now_s - self._sent_s) >= schedule.SETTLING_S and has_unsent(self._home, state):
+            self._sent_s = now_s  # the server's night comes before the nightly sync, and must have the day's text
+            self._start_sync(settings, "--send-only")
+
+    def _start_sync(self, settings: Settings, *flags: str) -> None:
+        model = [f"--model={settings.model}"] * bool(settings.model)
+        self._sync = subprocess.Popen(
+            [sys.executable, "-m", "firmware", "sync", "--config", str(self._config), *model, *flags],
+            env=os.environ | {"CAPTIONBOX_HOME": str(self._home)},
+            stdout=subprocess.DEVNULL,
+            stdin=subprocess.DEVNULL,
+        )
 
     def _join(self) -> None:
         """Until it has joined, the console is the only place that can say why not."""

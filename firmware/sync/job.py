@@ -37,9 +37,9 @@ class Sync:
         self._faults: list[str] = []
         self._has_an_update = False
 
-    def with_server(self) -> None:
-        """A step that fails does not stop the others."""
-        with self._alone(), closing(Server(self._member)) as server:
+    def with_server(self, *, only_sends: bool = False) -> None:
+        """A step that fails does not stop the others. Only sending leaves the last sync's time and fault be."""
+        with self._alone(keeps_faults=not only_sends), closing(Server(self._member)) as server:
             state, reply = self._state, check_in(self._home, server)
             if reply.epoch != state.epoch:
                 state.epoch, state.aired_to, state.recorded_to = reply.epoch, 0, ""
@@ -56,7 +56,8 @@ class Sync:
                         server.send(f"voices/{digest}", method="DELETE")
                     signed, plan = self._plan(server, reply.now)
                 knows_who_is_forgotten = True
-                self._install(signed, plan, [*([Mirror(reply.mirror)] if reply.mirror else []), server])
+                if not only_sends:
+                    self._install(signed, plan, [*([Mirror(reply.mirror)] if reply.mirror else []), server])
             with self._step():
                 self._say(f"Dictionary: {words.exchange(self._home, server, reply.epoch)} entries changed.")
             with self._step():
@@ -67,7 +68,7 @@ class Sync:
                 if self._settings.sync.send_audio and knows_who_is_forgotten:
                     agreed = self._settings.agreed_to_recording
                     self._say(f"Sent {uploads.send_audio(self._home, server, state, self._save, agreed)} recordings.")
-            self._finish(reply.now)
+            self._save() if only_sends else self._finish(reply.now)
             with suppress(BoxError):
                 check_in(self._home, server)
 
@@ -104,8 +105,12 @@ class Sync:
             self._say(f"It is about to install {update.version}.")
             self._has_an_update = True
 
+    @property
+    def _fault(self) -> str:
+        return " ".join(dict.fromkeys(self._faults))
+
     def _finish(self, now: float) -> None:
-        self._state.fault = " ".join(dict.fromkeys(self._faults)) or None
+        self._state.fault = self._fault or None
         self._state.synced_at = self._state.synced_at if self._faults else now
         self._save()
 
@@ -120,7 +125,7 @@ class Sync:
             self._faults.append(str(error))
 
     @contextmanager
-    def _alone(self) -> Iterator[None]:
+    def _alone(self, *, keeps_faults: bool = True) -> Iterator[None]:
         """Off air, and the only sync."""
         if is_busy(self._home):
             raise BoxError(ON_AIR)
@@ -134,8 +139,9 @@ class Sync:
                 if self._has_an_update:  # last, since it ends with a reboot
                     ask_for("update")
                 if self._faults:
-                    self._finish(0)
-                    raise BoxError(self._state.fault)
+                    if keeps_faults:
+                        self._finish(0)
+                    raise BoxError(self._fault)
         except Timeout as error:
             raise BoxError("Another sync is going on. Wait for it.") from error
         finally:

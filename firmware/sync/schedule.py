@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 OVERDUE_S = 36 * 3600
 RETRY_S = 1800
-SETTLING_S = 600  # off air, before an overdue sync: a break in the programme is not the time
+SETTLING_S = 600  # off air, before a sync, since a break in the programme is not the time; and between two sendings
 
 
 class SyncSettings(BaseModel, frozen=True, extra="forbid"):

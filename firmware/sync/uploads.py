@@ -9,7 +9,8 @@ from urllib.parse import urlencode
 from firmware.console import events, transcript
 from firmware.store.console import console_store
 from firmware.store.database import open_for_reading
-from firmware.store.home import LOG, RECORDINGS
+from firmware.store.export import reading_log
+from firmware.store.home import CONSOLE, LOG, RECORDINGS
 from firmware.sync.membership import SyncState
 from firmware.sync.messages import LONGEST_TEXT, MOST_AT_ONCE, Aired, AiredWord, Corrections
 from firmware.sync.sources import Server
@@ -17,6 +18,16 @@ from firmware.voices.forgetting import consent
 from firmware.voices.shelf import key_of
 
 CORRECTED_WITHIN_S = 90 * 86_400
+
+
+def has_unsent(home: Path, state: SyncState) -> bool:
+    """The corrections' file is judged by its time: opening it writes to the card, and one taken back leaves no row."""
+    if not (home / LOG).exists():
+        return False
+    if (home / CONSOLE).exists() and state.corrected_to < (home / CONSOLE).stat().st_mtime <= time.time():
+        return True
+    with reading_log(home) as log:
+        return bool(log.execute("SELECT coalesce(max(id), 0) != ? FROM aired", [state.aired_to]).fetchone()[0])
 
 
 def send_text(home: Path, server: Server, state: SyncState, save: Callable[[], None]) -> int:

@@ -5,7 +5,9 @@ import json
 import random
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import date, datetime, timedelta
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -15,9 +17,14 @@ from sqlalchemy import select
 from decoder_core.ngram.recipe import Text
 from decoder_core.ngram.topic_model import TopicModel
 from decoder_core.words.entry import Entry
+from firmware.console import corrections
 from firmware.errors import BoxError
 from firmware.store import sets
 from firmware.store.console import console_store
+from firmware.store.database import open_for_writing
+from firmware.store.home import LOG
+from firmware.sync import agent
+from firmware.sync.membership import save, sync_state
 from firmware.sync.messages import Edit
 from firmware.voices.shelf import Shelf
 from provisioning.night import filters, nightly, packs, vocabulary, voices
@@ -276,6 +283,48 @@ def test_a_name_in_a_feed_reaches_the_air_after_a_night_and_expires_61_days_late
             assert server.command("nightly", "--date", day).stderr == captionbox("sync").stderr == ""
             pack = TopicModel.load(sets.current(home) / "topics/sports.fr.npz", "")
             assert (name in words(home), name.lower() in pack.numbers, box_gets_it_right()) == (is_known,) * 3
+
+
+def test_the_night_learns_from_that_evenings_correction_and_an_idle_box_writes_nothing(station, monkeypatch):
+    sync(home := station.box())
+    station.release({"topics/world.fr.npz": b"for the nightly sync"})
+    (config := home / "settings.toml").write_text('lang = "fr"')
+    save(home, before := sync_state(home).model_copy(update={"fault": "Last night's."}))
+    clock = SimpleNamespace(now_s=0, monotonic=lambda: clock.now_s)
+    monkeypatch.setattr(agent, "time", clock)
+    monkeypatch.setattr(agent.schedule, "is_due", lambda *_: False)  # whatever the hour of this test
+    box = agent.Agent(home, config, {})
+
+    def sends_after(minutes):
+        clock.now_s, box._sync = clock.now_s + 60 * minutes, None
+        box.turn()
+        return bool(box._sync) and box._sync.wait(60) == 0
+
+    def on_the_card():
+        return {path: path.stat().st_mtime_ns for path in [home, *home.rglob("*")]}
+
+    said = "Le but est de {} ce soir, et toute la foule se lève pour applaudir le jeune joueur de la ville."
+    air(home, said.format("Jacaille"), time.time() - 999)
+    with closing(open_for_writing(home / LOG)) as log:  # as a running box holds it
+        log.execute("SELECT * FROM aired").fetchall()
+        corrections.save(home, 5, "Xhekaj", "Marie")
+        corrections.save(home, 6, "un", "Marie")
+        assert (sends_after(9), sends_after(1)) == (False, True)
+        corrections.save(home, 6, None, "Marie")
+        assert (sends_after(9), sends_after(1)) == (False, True)
+        written = on_the_card()
+        assert (sends_after(60), on_the_card()) == (False, written)
+        air(home, "Bonsoir.", time.time() - 99)
+        assert sends_after(1)
+    state = sync_state(home)
+    assert (state.synced_at, state.fault, sets.contents(sets.current(home)).files) == (
+        before.synced_at,
+        before.fault,
+        {},
+    )
+    run(night := night_of(station, [], date.today()), stop_at="sources")
+    assert [each.text for each in texts_of(night)] == [said.format("Xhekaj")]
+    assert "Xhekaj" in str(station.technician("GET", "/api/words"))
 
 
 def test_a_voice_is_trained_once_it_has_enough_and_its_recordings_are_then_deleted(station, monkeypatch):
