@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -42,6 +43,9 @@ _HEADINGS = {
     "first_name": "first, first name, given name, prénom",
 }
 _FIELD_OF = {heading(title): field for field, each in _HEADINGS.items() for title in each.split(",")}
+_TOTALS = {heading(title) for title in ("total", "totaux", "subtotal", "sous-total", "grand total", "total général")}
+_EMPHASISED = re.compile(r"^ *\*+([^*]+)\*+ *$")
+_Header = tuple[int, int, str, list[str | None]]  # how many headings are known, its line, its separator, its fields
 
 
 def read_list(path: Path) -> list[Entry]:
@@ -98,9 +102,8 @@ def plain_lines(entries: Iterable[Entry]) -> Iterator[str]:
 
 def _table(text: str, name: str) -> tuple[Sequence[str | None], Iterator[Row]]:
     """The field of each column, and the rows under the header."""
-    headers = [header for separator in SEPARATORS if (header := _header(text, separator, name))]
-    if headers:
-        _, line, separator, columns = max(headers, key=lambda header: (header[0], -header[1], len(header[3])))
+    if header := _best_header(text, name):
+        _, line, separator, columns = header
         separator = separator if len(columns) > 1 else "\0"
         if twice := [field for field in filter(None, columns) if columns.count(field) > 1 and field != "sounds_like"]:
             raise BoxError(
@@ -120,7 +123,22 @@ def _table(text: str, name: str) -> tuple[Sequence[str | None], Iterator[Row]]:
     return ["written"], rows_of(text, "\0")
 
 
-def _header(text: str, separator: str, name: str) -> tuple[int, int, str, list[str | None]] | None:
+def cells_under_header(text: str) -> list[str] | None:
+    """Without a table's title, headings and totals. None if it has no header that we know."""
+    with suppress(BoxError, csv.Error):
+        if header := _best_header(text, ""):
+            _, first, separator, columns = header
+            rows = (cells for line, cells in rows_of(text, separator, strict=False) if line > first)
+            return [cell for cells in rows if not (_repeats_header(columns, cells) or _is_sum(cells)) for cell in cells]
+    return None
+
+
+def _best_header(text: str, name: str) -> _Header | None:
+    headers = [header for separator in SEPARATORS if (header := _header(text, separator, name))]
+    return max(headers, key=lambda header: (header[0], -header[1], len(header[3])), default=None)
+
+
+def _header(text: str, separator: str, name: str) -> _Header | None:
     """A title may stand above it."""
     found, previous, widest = [], 0, 0
     for number, (line, cells) in enumerate(islice(rows_of(text, separator, strict=False), HEADER_WITHIN_ROWS)):
@@ -141,14 +159,25 @@ def _repeats_header(columns: Sequence[str | None], cells: Sequence[str]) -> bool
     )
 
 
+def is_total(cell: str) -> bool:
+    return heading(cell) in _TOTALS
+
+
+def _is_sum(cells: Sequence[str]) -> bool:
+    """Total is also a company, so the rest of its row must be figures."""
+    filled = [cell for cell in cells if cell.strip()]
+    return len(filled) > 1 and is_total(filled[0]) and not any(map(heading, filled[1:]))
+
+
 def _entries(columns: Sequence[str | None], rows: Iterable[Row], name: str) -> Iterator[Entry]:
     for line, cells in rows:
         fields = dict.fromkeys(filter(None, columns), "")
         for field, cell in zip(columns, cells, strict=False):
             if field:
-                fields[field] = f"{fields[field]}|{typed(cell)}" if fields[field] else typed(cell)
+                text = _EMPHASISED.sub(r"\1", typed(cell))
+                fields[field] = f"{fields[field]}|{text}" if fields[field] else text
         is_section = not any(map(str.strip, fields.values())) and sum(bool(cell.strip()) for cell in cells) == 1
-        if is_section or _repeats_header(columns, cells):
+        if is_section or _repeats_header(columns, cells) or _is_sum(cells):
             continue
         if "first_name" in fields:
             fields["written"] = f"{fields.pop('first_name')} {fields['written']}"

@@ -17,15 +17,15 @@ from decoder_core.ngram.pruning import pruned
 from decoder_core.ngram.topic_model import TopicModel
 from decoder_core.words.entry import Entry
 from decoder_core.words.pronouncer import Pronouncer
-from decoder_core.words.spelling import words_of
+from decoder_core.words.spelling import tidy, words_of
 from firmware.errors import BoxError
 from firmware.store import sets
 from firmware.text_files import decoded, read_bytes
 from firmware.words import starter
 from firmware.words.dictionary import Dictionary, Kind, Material, opened
-from firmware.words.documents import day_in, text_of, text_with_margins
+from firmware.words.documents import content_of, day_in, text_of, text_with_margins
 from firmware.words.library import is_active
-from firmware.words.list_file import read_list
+from firmware.words.list_file import cells_under_header, is_total, read_list
 from firmware.words.names import BUILT_IN, chosen_topic, covers, topic_list, topic_name
 from firmware.words.proposals import proposed, read_in
 from firmware.words.sound_cache import forget_sounds, remembering_pronouncer
@@ -92,7 +92,7 @@ class Teacher:
             for names in rosters.values()
             for each in names
         ]
-        prose = "\n".join(text for path, text in texts if path not in rosters)
+        prose = "\n".join(_without_headings(path) or text for path, text in texts if path not in rosters)
         found = [
             entry._replace(
                 topics=(self.name,), word_class=word_class, origin=origin, status="proposed", seen=date.today()
@@ -160,9 +160,18 @@ class Teacher:
 def _roster(path: Path, *, is_one: bool) -> list[Entry]:
     """A table with a column of names gives them all, however familiar."""
     with suppress(BoxError):
-        if is_one and path.suffix.lower() in (".csv", ".tsv"):
-            return read_list(path)
+        if is_one and _is_table(path):
+            return [entry for entry in read_list(path) if not is_total(entry.written)]
     return []
+
+
+def _without_headings(path: Path) -> str | None:
+    cells = cells_under_header(decoded(content_of(path), path)) if _is_table(path) else None
+    return None if cells is None else tidy("\n".join(cells)) + "\n"
+
+
+def _is_table(path: Path) -> bool:
+    return path.suffix.lower() in (".csv", ".tsv")
 
 
 @contextmanager

@@ -23,6 +23,7 @@ from firmware.words.fields import phrase
 from firmware.words.library import Library
 from firmware.words.names import BUILT_IN
 from firmware.words.proposals import proposed
+from firmware.words.teaching import teaching
 from tests import kenlm
 from tests.helpers import captionbox, only_line, spoken
 
@@ -172,6 +173,16 @@ def test_a_new_roster_takes_the_contexts_of_its_class_in_both_hockey_topics(home
     assert play.score(("xhekaj",), ("passe", "à"), None) > play.score(("xhekaj",), ("la", "ligne"), None) + 1000
     assert configuration(home, "hockey-intermission").listed(("slafkovsky",))
     assert not weather.listed(("slafkovsky",))
+
+
+@pytest.mark.parametrize("word_class", ["", "PLAYER"])
+def test_a_tables_title_headings_and_total_are_no_names(home, tmp_path, word_class):
+    header = "No;Joueur;Tirs Cadrés;PTS\n"
+    (roster := tmp_path / "roster.csv").write_text(
+        f"Alignement Préliminaire;;;\n{header}20;**Juraj Slafkovsky**;3;1\n{header}72;Arber Xhekaj;1;0\n;Total;;\n"
+    )
+    with teaching(home, "weather", "fr") as teacher:
+        assert {each.written for each in teacher.prepare([roster], word_class)} == {"Juraj Slafkovsky", "Arber Xhekaj"}
 
 
 def test_preparing_proposes_once_adapts_the_topic_and_can_be_forgotten(home, tmp_path):

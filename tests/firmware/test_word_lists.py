@@ -37,6 +37,8 @@ def read(tmp_path, content):
         "Cole Caufield;;\n;;\nLévis;;\nO'Ree;;\n",
         "Cole Caufield,,\n,,\nLévis,,\nO'Ree,,\n",
         "# tonight, at home\nCole Caufield\nLévis\nO'Ree",
+        "**Cole Caufield**\n*Lévis*\nO'Ree",
+        "No,Nom,Buts\n22,Cole Caufield,3\n1,Lévis,1\nSous-total,,4\n2,O'Ree,0\n,**TOTAL**,4",
         "Word\nCole Caufield\nLévis\nO'Ree",
         "Tonight\n\n# ,Player Name,Pos\nForwards,,\n22,Cole Caufield,AD\n# ,Player Name,Pos\n1,Lévis,G\n2,O'Ree,G",
         "No,Prénom,Nom,Position\n22,Cole,Caufield,AD\n1,,Lévis,G\n2,,O'Ree,G",
@@ -89,6 +91,10 @@ def test_a_spreadsheet_is_the_same_however_it_was_saved(tmp_path, content):
 def test_a_list_that_is_unclear_is_refused_with_its_line(tmp_path, content, message):
     with pytest.raises(BoxError, match=message):
         read(tmp_path, content)
+
+
+def test_a_company_named_total_is_no_sum_and_stars_within_a_name_stay():
+    assert parse_list("word,topic\nTotal,\nM*A*S*H,", "x") == [Entry("Total"), Entry("M*A*S*H")]
 
 
 @pytest.mark.parametrize("written", ["2027-01-31", "2027/1/31", "31/01/2027", "1/31/2027", "31.01.2027 00:00"])
