@@ -1,17 +1,35 @@
-"""The whole server in one zip file. Its tables are JSON Lines, so it also moves a server from SQLite to PostgreSQL."""
+"""The whole server in one zip file. Its tables are JSON Lines, so it also moves a server from SQLite to PostgreSQL.
+
+A line is a batch of rows: for each column's name, a list of its values. A date or a JSON value is there as its text.
+"""
 
 import io
-import json
 import secrets
 import zipfile
 import zlib
+from collections.abc import Iterator
 from contextlib import ExitStack
-from datetime import date
-from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import tomlkit
-from sqlalchemy import Connection, Date, Table, delete, func, insert, select, update
+from pydantic_core import from_json, to_json
+from sqlalchemy import (
+    JSON,
+    Column,
+    ColumnElement,
+    Connection,
+    Date,
+    Table,
+    Text,
+    cast,
+    delete,
+    func,
+    select,
+    type_coerce,
+    update,
+)
+from sqlalchemy.exc import DBAPIError
 
 from decoder_core.files import replacing
 from firmware.errors import BoxError
@@ -41,8 +59,19 @@ def back_up(fleet: Fleet, out: Path, *, new_keys_for: int | None = None) -> None
             locks.close()  # the tables may take long, and a revocation must not wait for them
             for table in tables.schema.sorted_tables:
                 with archive.open(f"tables/{table.name}.jsonl", "w", force_zip64=True) as file:
-                    for row in db.execute(select(table).execution_options(yield_per=ROWS_AT_ONCE)):
-                        file.write(json.dumps(row._asdict(), default=str).encode() + b"\n")
+                    file.writelines(_lines(db, table))
+
+
+def _lines(db: Connection, table: Table) -> Iterator[bytes]:
+    query = select(*map(_unparsed, table.columns)).execution_options(yield_per=ROWS_AT_ONCE)
+    for rows in db.execute(query).partitions():
+        yield to_json(dict(zip(table.columns.keys(), zip(*rows, strict=True), strict=True))) + b"\n"
+
+
+def _unparsed(column: Column[Any]) -> ColumnElement[Any]:
+    if isinstance(column.type, JSON):
+        return cast(column, Text)
+    return type_coerce(column, Text) if isinstance(column.type, Date) else column
 
 
 def _add_files(archive: zipfile.ZipFile, fleet: Fleet) -> None:
@@ -59,7 +88,7 @@ def restore(fleet: Fleet, backup: Path) -> None:
         raise BoxError(f"The server in {fleet.folder} is not empty. Restore into a new CAPTIONBOX_HOME and database.")
     try:
         with fleet.alone(), zipfile.ZipFile(backup) as archive, fleet.writing() as db:
-            if json.loads(archive.read("tables/server.jsonl"))["version"] > 1 + len(tables.MIGRATIONS):
+            if from_json(archive.read("tables/server.jsonl"))["version"][0] > 1 + len(tables.MIGRATIONS):
                 raise BoxError(f"{backup} was written by a later release. Update captionbox.")
             db.execute(delete(tables.server))
             for table in tables.schema.sorted_tables:
@@ -70,7 +99,7 @@ def restore(fleet: Fleet, backup: Path) -> None:
             # Some have been carried out since, and a held box must be told nothing.
             db.execute(update(tables.orders).filter_by(outcome=None).values(outcome=DROPPED, text=""))
             _extract(archive, fleet.folder)
-    except (zipfile.BadZipFile, KeyError, ValueError, EOFError, zlib.error) as error:
+    except (zipfile.BadZipFile, LookupError, TypeError, ValueError, EOFError, zlib.error) as error:
         raise BoxError(f"{backup} is damaged, or is not a backup. Use another copy.") from error
     for organisation in fleet.organisations():
         Publisher(fleet, organisation.id).publish()
@@ -89,14 +118,9 @@ def _extract(archive: zipfile.ZipFile, folder: Path) -> None:
 
 
 def _fill(db: Connection, table: Table, archive: zipfile.ZipFile) -> None:
-    dates = [column.name for column in table.columns if isinstance(column.type, Date)]
-    with archive.open(f"tables/{table.name}.jsonl") as file:
-        lines = io.TextIOWrapper(file, "ascii")
-        while rows := [json.loads(line) for line in islice(lines, ROWS_AT_ONCE)]:
-            db.execute(
-                insert(table),
-                [row | {name: date.fromisoformat(row[name]) for name in dates if row[name]} for row in rows],
-            )
+    with io.TextIOWrapper(archive.open(f"tables/{table.name}.jsonl"), "utf-8") as file:
+        for batch in map(from_json, file):
+            _insert(db, table, batch)
     if "id" in table.c and db.dialect.name == "postgresql":
         db.execute(
             select(
@@ -105,3 +129,20 @@ def _fill(db: Connection, table: Table, archive: zipfile.ZipFile) -> None:
                 )
             )
         )
+
+
+def _insert(db: Connection, table: Table, batch: dict[str, list[Any]]) -> None:
+    """Straight to the driver, which is several times quicker."""
+    columns = ", ".join(f'"{table.columns[name].name}"' for name in batch)
+    rows, cursor = zip(*batch.values(), strict=True), db.connection.cursor()
+    try:
+        if db.dialect.name == "postgresql":
+            with cursor.copy(f"COPY {table.name} ({columns}) FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+        else:
+            cursor.executemany(
+                f"INSERT INTO {table.name} ({columns}) VALUES ({', '.join('?' * len(batch))})", list(rows)
+            )
+    except db.dialect.loaded_dbapi.Error as error:
+        raise DBAPIError(None, None, error) from error

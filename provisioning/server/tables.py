@@ -1,6 +1,6 @@
 """The shared database. A release may only add to MIGRATIONS, and then changes the tables here to match.
 
-A backup's rows are restored straight into today's tables, so a new column needs a default.
+A backup's rows are restored straight into today's tables, so a new column needs a `server_default`.
 """
 
 from collections.abc import Callable

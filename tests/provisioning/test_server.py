@@ -35,7 +35,7 @@ from firmware.words.merging import merged
 from provisioning.night.context import Night
 from provisioning.night.gathering import gather
 from provisioning.night.voices import train_voices
-from provisioning.server import aired, app, revoking, tables  # noqa: F401 - it declares the routes
+from provisioning.server import aired, app, backup, revoking, tables  # noqa: F401 - it declares the routes
 from provisioning.server.fleet import Fleet
 from provisioning.server.people import add_organisation
 from provisioning.server.routes import ROUTES
@@ -47,6 +47,9 @@ from tests.helpers import only_line, spoken
 from tests.rig.box import Client
 from tests.rig.fleet import RunningServer, sync
 from tests.rig.webhook import Webhook
+from tests.stored.pretence import fixed_secrets
+from tests.stored.server import in_use
+from tests.stored.server import opened as opened_fleet
 
 PACK = "topics/sports.fr.npz"
 
@@ -295,6 +298,33 @@ def test_a_backup_moves_to_postgresql_and_boxes_give_back_what_it_missed(new_dat
             2,
             b"two",
         )
+
+
+def test_every_table_goes_to_postgresql_and_back_in_batches(new_database, tmp_path, monkeypatch):
+    def rows(fleet):
+        kept = [table for table in tables.schema.sorted_tables if table.name not in ("server", "sessions")]
+        with fleet.reading() as db:
+            return {table.name: db.execute(select(table).order_by(*table.primary_key)).all() for table in kept}
+
+    monkeypatch.setattr(backup, "ROWS_AT_ONCE", 2)
+    texts = ["", "\\N", "a\tb\r\n\\.", 'l\'"été" 🏒', "007"]
+    (tmp_path / "b").mkdir()
+    (tmp_path / "b/fleet.toml").write_text(f'database = "{new_database()}"')
+    with (
+        fixed_secrets(),
+        in_use(tmp_path / "a", tmp_path / "box") as a,
+        opened_fleet(tmp_path / "b") as b,
+        opened_fleet(tmp_path / "c") as c,
+    ):
+        with a.writing() as db:
+            db.execute(
+                insert(tables.texts).values(organisation=1), [{"text": each, "topics": [each]} for each in texts]
+            )
+        for source, target in ((a, b), (b, c)):
+            backup.back_up(source, tmp_path / "all.zip")
+            backup.restore(target, tmp_path / "all.zip")
+            revoking.admit(target, 1)
+            assert rows(target) | {"organisations": None} == rows(a) | {"organisations": None}
 
 
 def test_the_manuals_example_loads(tmp_path):

@@ -70,7 +70,7 @@ def test_a_later_version_is_not_read_and_is_left_as_it_is(stored, tmp_path):
 
 def mark(path, version):
     def marked(content):
-        return re.sub(rb'(version"? ?[:=] ?)\d+', rb"\g<1>%d" % version, content, count=1)
+        return re.sub(rb'(version"? ?[:=] ?\[?)\d+', rb"\g<1>%d" % version, content, count=1)
 
     if path.suffix == ".sqlite3":
         with closing(sqlite3.connect(path)) as database:
