@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo
 import pytest
 from evdev import ecodes
 
+from firmware.control.socket import ask
 from tests.helpers import only_line, pairs_of, wait_until
 from tests.oracles import zvbi_screen
 from tests.rig.site import Site
@@ -132,8 +133,10 @@ def test_devices_that_arrive_late_join_a_scheduled_programme():
 def test_after_a_power_cut_the_inserter_is_released():
     with Site() as site:
         for releaser in ("the command", "the next start"):
+            started = time.time()
             site.start("--on-air")
             wait_until(lambda: list((site.home / "taken").glob("*.json")) and site.level("tally"))
+            assert ask(site.home)["team"]["turn_s"] <= time.time() - started  # and not the machine's uptime
             site.process.send_signal(signal.SIGSTOP)
             for process in [*site.children, site.process]:
                 process.kill()

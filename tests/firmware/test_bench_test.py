@@ -15,10 +15,11 @@ from evdev import ecodes
 from firmware.errors import BoxError
 from firmware.settings import Settings
 from firmware.unit.bench import Bench, check_clock_battery
-from firmware.unit.bench_report import last_report
+from firmware.unit.bench_report import SkippedError, last_report
 from firmware.unit.boot import boot
-from firmware.unit.device_checks import TEST_CAPTION
+from firmware.unit.device_checks import TEST_CAPTION, check_audio
 from firmware.unit.places import standing_problem
+from firmware.unit.system_checks import check_alarm
 from hw.panel import loopback, pins
 from hw.panel.driver import STANDARD_PANEL, Panel
 from hw.panel.pins import PanelError
@@ -153,3 +154,10 @@ def test_a_flat_or_missing_clock_battery_fails(unit):
     sensor.write_text("4273\n")
     with pytest.raises(BoxError, match="Fit a new one"):
         check_clock_battery()
+
+
+def test_no_audio_is_skipped_and_a_webhook_with_an_impossible_host_fails_in_one_line():
+    with pytest.raises(SkippedError):
+        check_audio(Settings(lang="fr", audio="none"))
+    with pytest.raises(BoxError, match=r"Check \[alarms\]"):
+        check_alarm(Mock(send=lambda *_: "a..b".encode("idna")), on_air=True)

@@ -6,6 +6,7 @@ import re
 import shutil
 import signal
 import subprocess
+import sys
 import time
 from contextlib import closing
 from pathlib import Path
@@ -104,6 +105,12 @@ def test_what_automation_calls_loads_no_decoder():
     for arguments in (["status"], ["do", "on-air"], ["release"]):
         imports = captionbox(*arguments, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr
         assert ("typer" in imports, "numpy" in imports) == (True, False)
+
+
+def test_help_imports_no_settings():
+    command = [sys.executable, "-X", "importtime", "-m", "firmware", "--help"]
+    imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()
+    assert ("typer" in imported, "firmware.settings" in imported) == (True, False)
 
 
 def test_help_lists_every_command():

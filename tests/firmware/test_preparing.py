@@ -13,17 +13,19 @@ from hypothesis import strategies as st
 from decoder_core.adapter.adapter import LANGUAGES
 from decoder_core.live.configuration import Configuration
 from decoder_core.ngram.grammar import generated
+from decoder_core.words.entry import Entry
 from decoder_core.words.spelling import words_of
 from firmware.captions.settings import CaptionSettings
 from firmware.errors import BoxError
 from firmware.transcripts import output
 from firmware.words import starter
+from firmware.words.dictionary import opened
 from firmware.words.documents import text_of, text_with_margins
 from firmware.words.fields import phrase
 from firmware.words.library import Library
 from firmware.words.names import BUILT_IN
 from firmware.words.proposals import proposed
-from firmware.words.teaching import teaching
+from firmware.words.teaching import remove_topic, teaching
 from tests import kenlm
 from tests.helpers import captionbox, only_line, spoken
 
@@ -183,6 +185,19 @@ def test_a_tables_title_headings_and_total_are_no_names(home, tmp_path, word_cla
     )
     with teaching(home, "weather", "fr") as teacher:
         assert {each.written for each in teacher.prepare([roster], word_class)} == {"Juraj Slafkovsky", "Arber Xhekaj"}
+
+
+def test_removing_a_topic_rebuilds_none_that_has_only_scripts(home, tmp_path, monkeypatch):
+    with opened(home, to_change=True) as dictionary:
+        dictionary.add([Entry("Roy", topics=("conseil",))])
+    with teaching(home, "conseil", "fr") as teacher:
+        teacher.learn([write(tmp_path / "a.txt")], "minutes")
+    with teaching(home, "world", "fr") as teacher:
+        teacher.prepare([tmp_path / "a.txt"], "")
+    rebuilt = set()
+    monkeypatch.setattr("firmware.words.teaching.rebuild", lambda _home, _words, topic, *_: rebuilt.add(topic))
+    remove_topic(home, "conseil")
+    assert rebuilt == {"conseil"}
 
 
 def test_preparing_proposes_once_adapts_the_topic_and_can_be_forgotten(home, tmp_path):

@@ -1,6 +1,8 @@
 """`caption --best`, `align`, and a script on air, with real speech."""
 
 import json
+import subprocess
+import sys
 import threading
 import time
 from contextlib import closing
@@ -139,6 +141,12 @@ def test_a_job_that_was_cut_off_says_so_and_keeps_no_recording(home):
     assert not job.recording(folder).parent.exists()
     jobs.forget_event(home, 7)
     assert list(jobs.jobs(home)) == []
+
+
+def test_a_job_that_is_deleted_before_it_starts_ends_in_silence(home):
+    command, given = [sys.executable, "-m", "firmware.repeats", home / "gone"], b'{"config": "", "flags": {}}'
+    ended = subprocess.run(command, input=given, capture_output=True, timeout=60)
+    assert (ended.returncode, ended.stderr) == (0, b"")
 
 
 def test_a_later_releases_job_is_not_taken_for_a_broken_upload(home):
