@@ -4,12 +4,13 @@ import multiprocessing
 import os
 import threading
 from collections.abc import Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, ProcessPoolExecutor
 from contextlib import contextmanager
 
 from firmware.errors import BoxError
 
 MOST_LOCAL_WORKERS = 8  # each may take 2 GB
+WORKER_DIED = "A worker died, and may have run out of memory. Run this again: it goes on from here."
 
 
 @contextmanager
@@ -20,11 +21,13 @@ def started_pool(dask: str | None) -> Iterator[Executor]:
         pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _end_with_parent)
         try:
             yield pool
+        except BrokenExecutor as error:
+            raise BoxError(WORKER_DIED) from error
         finally:
             pool.shutdown(cancel_futures=True)
         return
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
 
         client = Client(dask, timeout=20)  # type: ignore[no-untyped-call]
     except ImportError as error:
@@ -36,7 +39,12 @@ def started_pool(dask: str | None) -> Iterator[Executor]:
             client.wait_for_workers(1, timeout=60)
         except TimeoutError as error:
             raise BoxError(f"The Dask cluster at {dask} has no workers. Start some.") from error
-        yield client.get_executor(pure=False)  # type: ignore[no-untyped-call]
+        try:
+            yield client.get_executor(pure=False)  # type: ignore[no-untyped-call]
+        except KilledWorker as error:
+            raise BoxError(WORKER_DIED) from error
+        except CancelledError as error:
+            raise BoxError(f"The Dask scheduler at {dask} was lost. Run this again: it goes on from here.") from error
 
 
 def _end_with_parent() -> None:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from firmware.commands.flags import AudioChannel, ModelFolder, OneLanguage
+from firmware.commands.flags import ModelFolder, OneLanguage
 from firmware.commands.voices import one_language
 from firmware.errors import BoxError
 from provisioning.commands.extras import check_extra
@@ -22,7 +22,9 @@ def corpus(
     dask: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler. Default: this machine.")
     ] = None,
-    audio_channel: AudioChannel = None,
+    audio_channel: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Hear one channel, counted from 1 through all the tracks.")
+    ] = None,
     model: ModelFolder = None,
 ) -> None:
     """Make a training corpus of the speech that agrees with its captions."""
@@ -43,12 +45,13 @@ def corpus(
             print(f"{path} has no caption file of the same name, and is left out.", file=sys.stderr)
         if not dask:
             prepare(model)
-        building = Building(out, Choices(language, audio_channel, model), workers)
+        choices = Choices(language, audio_channel, model)
+        building = Building(out, choices, workers, lambda line: tqdm.write(line, sys.stderr))
         with tqdm(unit=" s heard", disable=None) as progress:
             building.add(paired, lambda seconds: progress.update(round(seconds)))
         print(write_summary(out))
-    if building.faults:
-        raise BoxError(f"{len(building.faults)} of {len(paired)} programmes were left out. {' '.join(building.faults)}")
+    if building.failed:
+        raise BoxError(f"{building.failed} of {len(paired)} programmes were left out. Mend them, and run this again.")
 
 
 def teach_corpus(

@@ -1,6 +1,5 @@
 """Sends programmes to the workers, a part at a time, and files what comes back."""
 
-import shutil
 from bisect import bisect_left
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
@@ -38,7 +37,9 @@ class Choices(NamedTuple):
 @dataclass
 class _Work:
     programme: Programme
+    source: str  # as it was before it was read, for it may still be being copied
     sentences: Sequence[Sentence]
+    sound: Soundtrack
     clock: Clock
     faults: list[str] = field(default_factory=list)
 
@@ -51,51 +52,77 @@ class _Sent(NamedTuple):
 
 
 class Building:
-    def __init__(self, corpus: Path, choices: Choices, workers: Executor) -> None:
-        self._corpus, self._choices, self._workers = corpus, choices, workers
-        self.faults: list[str] = []  # one bad programme does not cost the others
+    def __init__(self, corpus: Path, choices: Choices, workers: Executor, tell: Callable[[str], object]) -> None:
+        """`tell` is given a line for each programme that is left out or damaged. It does not cost the others."""
+        self._corpus, self._choices, self._workers, self._tell = corpus, choices, workers, tell
+        self._filed: dict[int, str] = {}  # programmes' names, by the hash of their captions
+        self.failed = 0
 
     def add(self, programmes: Sequence[Programme], progress: Callable[[float], object]) -> None:
         """`progress` is given each part's seconds. Programmes that are already there, unchanged, are skipped."""
         wanted = [each for each in programmes if not self._has(each)]
-        for _, parts in groupby(_ahead(self._sent(wanted)), lambda sent: sent.work.programme):
-            try:
-                self._file(parts, progress)
-            except (BoxError, DecoderError) as fault:
-                self.faults.append(str(fault))
+        outdated = {folder.place_of(self._corpus, each) for each in wanted}
+        kept = (folder.read_record(place) for place in folder.places(self._corpus) if place not in outdated)
+        self._filed = {hash((record.language, *record.sentences)): record.name for record in kept}
+        while wanted:
+            copies = list[Programme]()
+            for _, parts in groupby(_ahead(self._sent(wanted, copies)), lambda sent: sent.work.programme):
+                try:
+                    self._file(parts, progress)
+                except (BoxError, DecoderError) as fault:
+                    self._fail(str(fault))
+            wanted = copies
+
+    def _fail(self, fault: str) -> None:
+        self.failed += 1
+        self._tell(f"Left out: {fault}")
 
     def _has(self, programme: Programme) -> bool:
         place = folder.place_of(self._corpus, programme)
-        return place.exists() and folder.read_record(place).source == self._source(programme)
+        is_there = place.exists() and all(path.exists() for path in programme)
+        return is_there and folder.read_record(place).source == self._source(programme)
 
     def _source(self, programme: Programme) -> str:
         return folder.source_of(programme, self._choices.language, self._choices.audio_channel)
 
-    def _sent(self, programmes: Sequence[Programme]) -> Iterator[_Sent]:
+    def _sent(self, programmes: Sequence[Programme], copies: list[Programme]) -> Iterator[_Sent]:
+        """One with the captions of another that is under way goes to `copies`, in case that one fails."""
         language, channel, model = self._choices
+        under_way = set[int]()
         for programme in programmes:
             first_frame, work = 0, None
             try:
-                track, sound = read_track(programme.captions), Soundtrack(programme.recording, channel)
-                work = _Work(programme, list(sentences(track, language)), Clock(sound.time_code(), track))
-                texts, times = [each.text for each in work.sentences], [each.start_s for each in work.sentences]
+                source, track = self._source(programme), read_track(programme.captions)
+                if not (said := list(sentences(track, language))):
+                    raise BoxError(f"{programme.captions} has only sound labels or lyrics. Give captions of speech.")
+                texts, times = [each.text for each in said], [each.start_s for each in said]
+                if (key := hash((language, *texts))) in self._filed:
+                    self._tell(f"{programme.recording} is in the corpus already, as {self._filed[key]}.")
+                    continue
+                if key in under_way:
+                    copies.append(programme)
+                    continue
+                under_way.add(key)
+                sound = Soundtrack(programme.recording, channel)
+                work = _Work(programme, source, said, sound, Clock(sound.time_code(), track))
                 for samples in sound.parts():
                     due = bisect_left(times, work.clock.caption_s(first_frame * FRAME_S))
                     part = Part(bytes_of(samples), language, texts, due, model)
                     yield _Sent(work, first_frame, part.pcm, self._workers.submit(listen, part))
                     first_frame += len(samples) // FRAME_SAMPLES
-            except (BoxError, DecoderError) as fault:
-                (work.faults if work and first_frame else self.faults).append(str(fault))
+                if not first_frame:
+                    raise BoxError(f"{programme.recording} holds no sound. Copy it again.")
+            except (BoxError, DecoderError, OSError) as fault:
+                line = f"{fault.filename}: {fault.strerror}." if isinstance(fault, OSError) else str(fault)
+                (work.faults.append if work and first_frame else self._fail)(line)
 
     def _file(self, parts: Iterator[_Sent], progress: Callable[[float], object]) -> None:
         first = next(parts)
         work, place = first.work, folder.place_of(self._corpus, first.work.programme)
         with replacing(place) as made:
             made.mkdir()
-            labels, seconds = (
-                Labels(work.programme.recording.name, place, work.sentences, work.clock),
-                defaultdict[str, float](float),
-            )
+            labels = Labels(work.programme.name, place, work.sentences, work.clock)
+            seconds = defaultdict[str, float](float)
             for sent in chain([first], parts):
                 findings = sent.findings.result()
                 for kind, each in findings.seconds.items():
@@ -108,15 +135,18 @@ class Building:
                 progress(len(sent.pcm) / FRAME_BYTES * FRAME_S)
             if work.faults:
                 raise BoxError(work.faults[0])
-            record = labels.record(self._source(work.programme), self._choices.language, seconds)
+            record = labels.record(work.source, self._choices.language, seconds)
             if record.kept_s <= LEAST_KEPT * record.speech_s:
                 raise BoxError(
                     f"{work.programme.captions} was hardly heard in {work.programme.recording}. "
-                    "Check the language, and that they are of the same programme."
+                    "Check --lang and --audio-channel, and that they are of the same programme."
                 )
             folder.write_record(made, record)
             if place.exists():
-                shutil.rmtree(place)
+                folder.remove(self._corpus, place)
+        self._filed[hash((record.language, *record.sentences))] = record.name
+        if work.sound.is_damaged:
+            self._tell(f"{work.programme.recording} is cut off or damaged. What could be read of it was used.")
 
 
 def _ahead(parts: Iterator[_Sent]) -> Iterator[_Sent]:

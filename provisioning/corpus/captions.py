@@ -24,6 +24,10 @@ SYMBOLS = {
     "en": {"%": "percent", "$": "dollars", "€": "euros", "£": "pounds", "&": "and", "+": "plus", "°": "degrees"},
 }
 _NEW_TURN = re.compile(rf"(?:>>+|[-\u2013\u2014])?\s*(?P<name>{SPEAKER_NAME})?\s*")
+# Brackets within a sentence may hold what was said. One that opens it is a sound, or how the sentence is spoken.
+_OPENING_LABELS = re.compile(r"^(?:(?:>>+|[-\u2013\u2014])?\s*(?:\([^()]*\)|\*[^*]+\*)\s*)+")
+_ROLE = re.compile(r"^>>+ ?[A-Z][a-z]+(?: [A-Z][a-z]+)? ?:")
+_MANNER = re.compile(r" ?\([^()]*\)(?= ?:)")
 _SUNG = re.compile(r"[♪♫#].*", re.DOTALL)
 _ORDINAL = re.compile(r"(\d+)(?:st|nd|rd|th|er|re|e|ème)")
 _MONEY = re.compile(r"([$€£])(\d[\d.,]*\d|\d)((?: (?:m|b|tr)illion)?)")
@@ -38,7 +42,8 @@ class Sentence(NamedTuple):
 def sentences(track: Track, language: Language) -> Iterator[Sentence]:
     """Without sound labels, names of speakers and lyrics."""
     speaker = ""
-    for text, start_s in _written(track, language):
+    for written, start_s in _written(track, language):
+        text = _ROLE.sub("", _OPENING_LABELS.sub("", _MANNER.sub("", written)))
         turn = _NEW_TURN.match(text)
         name = (turn and turn["name"]) or ""
         speaker = name.removesuffix(":").strip().title() or speaker

@@ -1,5 +1,6 @@
 """A corpus on disk. Each programme has a folder of clips with a record, which appears whole or not at all."""
 
+import errno
 import json
 import re
 import shutil
@@ -62,8 +63,8 @@ class Record(BaseModel):
 
 
 def place_of(corpus: Path, programme: Programme) -> Path:
-    """Many folders hold a "news.mp4", so the name has its folder's check sum too."""
-    name = re.sub(r"[^\w.-]+", "-", programme.recording.stem)[:80].lstrip(".")
+    """Many folders hold a "news.mp4", so the name has its path's check sum too."""
+    name = re.sub(r"[^\w.-]+", "-", programme.recording.stem)[:50].lstrip(".")
     return corpus / PROGRAMMES / f"{name}-{zlib.crc32(bytes(programme.recording)):08x}"
 
 
@@ -86,6 +87,10 @@ def claimed(corpus: Path) -> Iterator[None]:
             yield
     except Timeout as error:
         raise BoxError(f"Another run is adding to {corpus}. Wait for it.") from error
+    except OSError as error:
+        if error.errno == errno.ENOSPC:
+            raise BoxError(f"The disk of {corpus} is full. Make room, and run this again.") from error
+        raise
 
 
 def write_record(place: Path, record: Record) -> None:
@@ -102,8 +107,18 @@ def read_record(place: Path) -> Record:
         raise BoxError(f"{place} is damaged. Delete that folder, and run the command again.") from error
 
 
+def places(corpus: Path) -> list[Path]:
+    return sorted((corpus / PROGRAMMES).glob("[!.]*/")) if (corpus / MARK).exists() else []
+
+
 def records(corpus: Path) -> Iterator[Record]:
-    return map(read_record, sorted((corpus / PROGRAMMES).glob("[!.]*/")) if (corpus / MARK).exists() else [])
+    return map(read_record, places(corpus))
+
+
+def remove(corpus: Path, place: Path) -> None:
+    """The manifest goes first: a run that is stopped must not leave old texts for new clips of the same names."""
+    (corpus / MANIFEST).unlink(missing_ok=True)
+    shutil.rmtree(place.rename(place.with_name(f".{place.name}.partial-old")))
 
 
 def write_clip(path: Path, pcm: bytes) -> None:

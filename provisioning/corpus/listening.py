@@ -63,7 +63,7 @@ def listen(part: Part) -> Findings:
         pauses = Pauses(reel, timed_by_sound(reel.words, reel, pronouncer))
         segments += sifter.segments(reel, pauses, samples)
         spoken += pauses.stretches()
-    return Findings(segments, _seconds(samples, spoken))
+    return Findings(segments, _seconds(samples, spoken, segments))
 
 
 class Sifter:
@@ -102,16 +102,18 @@ class Sifter:
         return joined
 
 
-def _seconds(samples: Floats, spoken: Sequence[range]) -> dict[str, float]:
+def _seconds(samples: Floats, spoken: Sequence[range], kept: Sequence[Segment]) -> dict[str, float]:
+    """A pause within a clip counts as its speech, or more than all the speech could be kept."""
     seconds: defaultdict[str, float] = defaultdict(float)
     sounds = [_within(samples, frames) for frames in spoken]
     for sound in sounds:
         seconds[conditions.of_speech(sound)] += len(sound) / SAMPLE_RATE_HZ
     speech_db = float(np.median([conditions.level_db(each) for each in sounds or [samples]]))
     for before, after in pairwise([range(0), *spoken, range(len(samples) // FRAME_SAMPLES, 0)]):
+        around = next((each for each in kept if each.frames.start < before.stop < each.frames.stop), None)
         for first in range(before.stop, after.start, GAP_FRAMES):
             sound = _within(samples, range(first, min(first + GAP_FRAMES, after.start)))
-            seconds[conditions.of_gap(sound, speech_db)] += len(sound) / SAMPLE_RATE_HZ
+            seconds[around.condition if around else conditions.of_gap(sound, speech_db)] += len(sound) / SAMPLE_RATE_HZ
     return dict(seconds)
 
 

@@ -1,5 +1,6 @@
 """Pairs recordings with the caption files of the same name."""
 
+import os
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,25 +11,22 @@ from provisioning.training.recordings import AUDIO_SUFFIXES
 
 # Of several for one recording, the first is read: those with time code before those without.
 CAPTION_SUFFIXES = [".stl", ".scc", ".mcc", ".ttml", ".dfxp", ".vtt", ".srt", ".xml"]
-MEDIA_SUFFIXES = AUDIO_SUFFIXES | {
-    ".aac",
-    ".ac3",
-    ".aif",
-    ".aiff",
-    ".avi",
-    ".mkv",
-    ".mov",
-    ".mp4",
-    ".mpg",
-    ".mxf",
-    ".ts",
-    ".webm",
+MEDIA_SUFFIXES = {
+    *AUDIO_SUFFIXES,
+    *(".aac", ".ac3", ".aif", ".aiff", ".bwf", ".mka", ".mp2", ".w64", ".wma"),
+    *(".avi", ".dv", ".gxf", ".lxf", ".m2t", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts"),
+    *(".mxf", ".ts", ".vob", ".webm", ".wmv"),
 }
 
 
 class Programme(NamedTuple):
     recording: Path
     captions: Path
+
+    @property
+    def name(self) -> str:
+        """Fit to print. An old share may have names in Latin-1."""
+        return " ".join(os.fsencode(self.recording.name).decode(errors="replace").split())
 
 
 def programmes(sources: Sequence[Path], language: str, clips: Path) -> tuple[list[Programme], list[Path]]:
@@ -39,7 +37,8 @@ def programmes(sources: Sequence[Path], language: str, clips: Path) -> tuple[lis
     if missing := next((source for source in sources if not source.exists()), None):
         raise BoxError(f"There is no {missing}. Name a recording, or a folder of them.")
     listed = (_recordings_in(source) if source.is_dir() else [source] for source in sources)
-    recordings = dict.fromkeys(path.resolve() for paths in listed for path in paths)
+    # A link is not followed: its captions lie beside it.
+    recordings = dict.fromkeys(path.parent.resolve() / path.name for paths in listed for path in paths)
     folders: defaultdict[Path, dict[str, Path]] = defaultdict(dict)
     for folder in {path.parent for path in recordings}:
         folders[folder] = {path.name.lower(): path for path in folder.iterdir()}

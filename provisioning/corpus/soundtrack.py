@@ -2,14 +2,15 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from contextlib import suppress
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from decoder_core.network.sizes import FRAME_S, FRAME_SAMPLES, Floats
-from firmware.audio.files import AudioFile, first_seconds
+from firmware.audio.files import AudioFile, IncompleteAudioError, first_seconds
 from firmware.errors import BoxError
 from firmware.transcripts.timecode import Rate, RunningLabels
 from firmware.transcripts.track import Track
@@ -21,6 +22,8 @@ CROSSTALK = 0.1  # of the power: time code this much fainter than another channe
 PART_FRAMES = round(300 / FRAME_S)
 CUT_WITHIN_FRAMES = round(30 / FRAME_S)
 FRAMES_A_READING = 25
+FAINTEST_POWER = 1e-6  # -60 dB
+SWELL, FEWEST_SWELLS = 4, 10  # of the power, from one frame to the next. Line-up tone, hiss and time code are steady
 
 
 class Channel(NamedTuple):
@@ -30,21 +33,28 @@ class Channel(NamedTuple):
 
 class Soundtrack:
     def __init__(self, path: Path, wanted_channel: int | None = None) -> None:
-        """The speech is the first track that has more than time code, with its other channels mixed."""
-        self._path = path
+        """The speech is the first track that has a programme's sound, with its channels mixed, less any of time code.
+
+        `wanted_channel` is counted through all the tracks.
+        """
+        self._path, self.is_damaged = path, False
         with AudioFile(path) as audio:
             channels = [Channel(track, at + 1) for track, count in audio.tracks.items() for at in range(count)]
+        if wanted_channel and wanted_channel > len(channels):
+            raise BoxError(f"{path} has no channel {wanted_channel}. Choose one from 1 to {len(channels)}.")
         coded = self._coded(channels) if len(channels) > 1 else []
-        speech = [each for each in channels if each not in coded]
+        speech = [sorted(channels)[wanted_channel - 1]] if wanted_channel else [c for c in channels if c not in coded]
         if not speech:
             raise BoxError(f"{path} holds time code and no speech. Copy the programme's sound with it.")
-        self._code, self._track = next(iter(coded), None), speech[0].track
-        self._speech = [wanted_channel] if wanted_channel else [n for track, n in speech if track == self._track]
+        tracks = {track: [each.number for each in speech if each.track == track] for track, _ in speech}
+        lively = (track for track in tracks if len(tracks) > 1 and _is_lively(self._blocks(track, tracks[track])))
+        self._track = next(lively, speech[0].track)
+        self._code, self._speech = next(iter(coded), None), tracks[self._track]
 
     def parts(self) -> Iterator[Floats]:
         """Each is cut in a pause."""
         held: list[Floats] = []
-        for block in AudioFile(self._path, self._speech, self._track).blocks():
+        for block in self._blocks(self._track, self._speech):
             held.append(block)
             if len(held) > PART_FRAMES + CUT_WITHIN_FRAMES:
                 cut = PART_FRAMES + quietest_frame(np.concatenate(held[PART_FRAMES:-1]))
@@ -57,19 +67,36 @@ class Soundtrack:
         """About a frame a second. None, if it has no such channel."""
         if not self._code:
             return []
-        blocks = AudioFile(self._path, self._code.number, self._code.track).blocks()
+        blocks = self._blocks(self._code.track, [self._code.number])
         return list(islice(ltc.frames(blocks), 0, None, FRAMES_A_READING))
+
+    def _blocks(self, track: int, numbers: Sequence[int]) -> Iterator[Floats]:
+        """Of a damaged file, what can be read: only speech that agrees with its captions is kept in any case."""
+        with AudioFile(self._path, numbers, track) as audio:
+            try:
+                yield from audio.blocks()
+            except IncompleteAudioError:
+                self.is_damaged = True
 
     def _coded(self, channels: Sequence[Channel]) -> list[Channel]:
         """The loudest first."""
         powers = {}
         for channel in channels:
-            with AudioFile(self._path, channel.number, channel.track) as audio:
-                samples = first_seconds(audio.blocks(), PROBED_S)
-            if first := next(ltc.frames([samples]), None):
-                powers[channel] = float(samples[round(first.at_s / FRAME_S) * FRAME_SAMPLES :][:FRAME_SAMPLES].var())
+            with suppress(BoxError):  # a stream may list a track that holds nothing
+                samples = first_seconds(self._blocks(channel.track, [channel.number]), PROBED_S)
+                if first := next(ltc.frames([samples]), None):
+                    powers[channel] = samples[round(first.at_s / FRAME_S) * FRAME_SAMPLES :][:FRAME_SAMPLES].var()
         loud = [channel for channel, power in powers.items() if power >= CROSSTALK * max(powers.values())]
         return sorted(loud, key=lambda channel: -powers[channel])
+
+
+def _is_lively(blocks: Iterator[Floats]) -> bool:
+    """It is read only until that is known."""
+    powers = (float(block.var()) for block in blocks)
+    swells = (after for before, after in pairwise(powers) if after > max(SWELL * before, FAINTEST_POWER))
+    with suppress(BoxError):
+        return len([*islice(swells, FEWEST_SWELLS)]) == FEWEST_SWELLS
+    return False
 
 
 class Clock:

@@ -1,7 +1,11 @@
+import errno
 import json
+import os
+import shutil
 import subprocess
 import sys
 import wave
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -16,11 +20,13 @@ from decoder_core.network.sizes import SHARED_LAYERS
 from firmware.errors import BoxError
 from firmware.transcripts.reading import parse_track
 from firmware.transcripts.timecode import clock
-from provisioning.corpus import conditions, folder, soundtrack, training
+from provisioning.corpus import building, conditions, folder, listening, soundtrack, training
 from provisioning.corpus.captions import normalised, sentences
 from provisioning.corpus.folder import Record
 from provisioning.corpus.programmes import programmes
+from provisioning.corpus.summary import write_summary
 from provisioning.corpus.tables import Tally
+from provisioning.pool import started_pool
 from provisioning.training import acoustics
 from provisioning.voices import fitting
 from provisioning.voices.general import general_speech
@@ -97,12 +103,12 @@ def test_it_keeps_what_agrees_with_its_speaker_and_time_code(archive, corpus):
 
 
 def test_a_bad_programme_is_named_and_costs_no_other(corpus):
-    alone, faults = corpus[1].stderr.splitlines()
+    alone, broken, other, count = corpus[1].stderr.splitlines()
     assert corpus[1].returncode == 1
     assert "alone.wav has no caption file" in alone
-    assert "2 of 3 programmes" in faults
-    assert "broken.mp4 is not audio or video" in faults
-    assert "other.srt was hardly heard" in faults
+    assert "2 of 3 programmes" in count
+    assert "broken.mp4 is not audio or video" in broken
+    assert "other.srt was hardly heard" in other
     assert corpus[1].stdout == (corpus[0] / "report.md").read_text()
 
 
@@ -147,6 +153,111 @@ def test_time_code_on_a_track_of_its_own_is_found_and_long_sound_is_cut_in_pause
     assert [frame.label for frame in sound.time_code()] == [(1, 0, second, 1) for second in range(5)]
 
 
+def test_a_track_of_tone_and_silence_is_passed_over_and_any_channel_can_be_chosen(tmp_path):
+    voice = np.concatenate([load(prompts("en")[name].path) for name in SAID])
+    tone = np.where(np.arange(len(voice)) < RATE, 0.1 * np.sin(np.arange(len(voice))), 0)
+    for name, samples in (("tone", tone), ("voice", voice), ("faint", voice / 2)):
+        write_wav(tmp_path / f"{name}.wav", samples)
+    command = "ffmpeg -v error -i tone.wav -i voice.wav -i faint.wav -map 0 -map 1 -map 2 -c copy a.mov"
+    subprocess.run(command.split(), cwd=tmp_path, check=True)
+    for channel, wanted in ((None, voice), (3, voice / 2)):
+        (heard,) = soundtrack.Soundtrack(tmp_path / "a.mov", channel).parts()
+        assert np.abs(heard - wanted).max() < 0.001
+    with pytest.raises(BoxError, match="from 1 to 3"):
+        soundtrack.Soundtrack(tmp_path / "a.mov", 4)
+
+
+@pytest.fixture
+def build(tmp_path, monkeypatch):
+    """Adds the programmes in `tmp_path` with no model, and gives the lines told. Each one's first sentence is kept."""
+
+    def listen(part):
+        segment = listening.Segment(range(5), part.sentences[0], 0, True, 3, 0, "clean", np.ones(4, np.float32))
+        return listening.Findings([segment], {"clean": 1})
+
+    def build(paired=None):
+        told, out = [], tmp_path / "out"
+        with folder.claimed(out), ThreadPoolExecutor(1) as workers:
+            paired = paired or programmes([tmp_path], "en", out)[0]
+            building.Building(out, building.Choices("en"), workers, told.append).add(paired, lambda _: None)
+        return told
+
+    monkeypatch.setattr(building, "listen", listen)
+    return build
+
+
+def programme(path, text=NEWS[0]):
+    path.with_suffix(".srt").write_text(srt((0, text)))
+    with path.open("wb") as file, wave.open(file) as sound:
+        sound.setparams((1, 2, RATE, 0, "NONE", ""))
+        sound.writeframes(bytes(4 * RATE))
+    return path
+
+
+def names_in(place):
+    return [record.name for record in folder.records(place / "out")]
+
+
+def test_a_programme_is_kept_once_however_it_is_copied_or_moved(tmp_path, build):
+    (tape := tmp_path / "tapes").mkdir()
+    shutil.copy(programme(tape / "news.wav"), tape / "news.mp4")
+    (tape / "news.avi").write_text("broken")
+    broken, copy = build()
+    assert "news.avi is not audio" in broken
+    assert copy.endswith("news.wav is in the corpus already, as news.mp4.")
+    tape.rename(tmp_path / "moved")
+    assert all("already" in line for line in build())
+    assert names_in(tmp_path) == ["news.mp4"]
+
+
+def test_odd_names_and_links_are_programmes_like_any(tmp_path, tmp_path_factory, build):
+    programme(tmp_path / os.fsdecode(b"a\xe9\nb.wav"))
+    programme(tmp_path / f"{'語' * 80}.wav", NEWS[1])
+    (tmp_path / "link.m2ts").symlink_to(programme(tmp_path_factory.mktemp("vault") / "0001.wav"))
+    (tmp_path / "link.srt").write_text(srt((0, REWORDED)))
+    assert build() == []
+    assert names_in(tmp_path) == ["a\ufffd b.wav", "link.m2ts", f"{'語' * 80}.wav"]
+
+
+def test_what_can_be_read_is_used_and_the_rest_is_named(tmp_path, build):
+    os.truncate(programme(tmp_path / "cut.wav"), 2 * RATE)
+    programme(tmp_path / "gone.wav", NEWS[1])
+    programme(tmp_path / "labels.wav", "(APPLAUSE)")
+    os.truncate(programme(tmp_path / "stub.wav", REWORDED), 100)
+    paired, _ = programmes([tmp_path], "en", tmp_path / "out")
+    (tmp_path / "gone.wav").unlink()
+    told = "\n".join(build(paired))
+    for line in ("cut.wav is cut off", "gone.wav: No such", "labels.srt has only sound", "stub.wav holds no sound"):
+        assert line in told
+    assert names_in(tmp_path) == ["cut.wav"]
+
+
+def test_a_run_that_is_stopped_leaves_no_old_text_for_a_new_clip(tmp_path, build):
+    for text in NEWS:
+        programme(tmp_path / "a.wav", text)
+        build()
+        assert not (tmp_path / "out/manifest.jsonl").exists()
+        write_summary(tmp_path / "out")
+        assert [row["text"] for row in rows_of(tmp_path / "out")] == [text]
+
+
+def test_a_full_disk_is_named(tmp_path):
+    with pytest.raises(BoxError, match="is full"), folder.claimed(tmp_path):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+
+def test_a_worker_that_dies_is_one_line():
+    with pytest.raises(BoxError, match="worker died"), started_pool(None) as workers:
+        workers.submit(os._exit, 1).result()
+
+
+def test_a_pause_within_a_clip_counts_as_speech():
+    samples = np.random.default_rng(0).normal(0, 0.1, 4 * RATE).astype(np.float32)
+    clip = listening.Segment(range(5, 40), "", 0, True, 3, 0, "noise", samples)
+    seconds = listening._seconds(samples, [range(5, 20), range(30, 40)], [clip])
+    assert sum(seconds.get(each, 0) for each in conditions.CONDITIONS) == pytest.approx(35 * 0.08)
+
+
 def test_only_what_is_spoken_is_left_of_captions():
     cues = [
         "[Door slams. Music]",
@@ -155,12 +266,23 @@ def test_only_what_is_spoken_is_left_of_captions():
         "in 1984. - Really?",
         "♪ La la la ♪",
         "- Yes.",
+        "(APPLAUSE)",
+        "It was NATO (not us).",
+        "( door slams )",
+        "JOHN (off stage): Where?",
+        "* Musique *",
+        "Here.",
+        ">> Reporter: It is cold.",
     ]
     track = parse_track(srt(*((2 * at, text) for at, text in enumerate(cues))).encode(), "a.srt")
     assert [(each.text, each.speaker) for each in sentences(track, "en")] == [
         ("Dr. Li paid $3.5 million in 1984.", "Mary Roy"),
         ("Really?", ""),
         ("Yes.", ""),
+        ("It was NATO (not us).", ""),
+        ("Where?", "John"),
+        ("Here.", ""),
+        ("It is cold.", ""),
     ]
 
 
