@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import signal
 import threading
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, ProcessPoolExecutor
@@ -48,6 +49,8 @@ def started_pool(dask: str | None) -> Iterator[Executor]:
 
 
 def _end_with_parent() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # or Ctrl-C would only make it take the next job
+
     def wait() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()

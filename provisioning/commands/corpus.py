@@ -62,7 +62,8 @@ def teach_corpus(
 
     languages = {record.language for record in records(corpus)}
     if not (languages := languages & {one_language(lang)} if lang else languages):
-        raise BoxError(f"{corpus} holds no programme to learn from. Make it with 'captionbox-fleet corpus'.")
+        wanted = f"programme in '{lang}'" if lang else "programme"
+        raise BoxError(f"{corpus} holds no {wanted} to learn from. Make it with 'captionbox-fleet corpus'.")
     if len(languages) > 1:
         raise BoxError(f"{corpus} has French and English. Choose one with --lang.")
     others = general_speech(language := languages.pop(), general)

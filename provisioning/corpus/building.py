@@ -51,19 +51,26 @@ class _Sent(NamedTuple):
     findings: Future[Findings]
 
 
+class _Filed(NamedTuple):
+    place: Path
+    name: str
+    kept_s: float
+    is_damaged: bool
+
+
 class Building:
     def __init__(self, corpus: Path, choices: Choices, workers: Executor, tell: Callable[[str], object]) -> None:
         """`tell` is given a line for each programme that is left out or damaged. It does not cost the others."""
         self._corpus, self._choices, self._workers, self._tell = corpus, choices, workers, tell
-        self._filed: dict[int, str] = {}  # programmes' names, by the hash of their captions
+        self._filed: dict[int, _Filed] = {}  # by the key of their captions
         self.failed = 0
 
     def add(self, programmes: Sequence[Programme], progress: Callable[[float], object]) -> None:
         """`progress` is given each part's seconds. Programmes that are already there, unchanged, are skipped."""
         wanted = [each for each in programmes if not self._has(each)]
         outdated = {folder.place_of(self._corpus, each) for each in wanted}
-        kept = (folder.read_record(place) for place in folder.places(self._corpus) if place not in outdated)
-        self._filed = {hash((record.language, *record.sentences)): record.name for record in kept}
+        for place in set(folder.places(self._corpus)) - outdated:
+            self._note(place, folder.read_record(place))
         while wanted:
             copies = list[Programme]()
             for _, parts in groupby(_ahead(self._sent(wanted, copies)), lambda sent: sent.work.programme):
@@ -72,6 +79,9 @@ class Building:
                 except (BoxError, DecoderError) as fault:
                     self._fail(str(fault))
             wanted = copies
+
+    def _note(self, place: Path, record: folder.Record) -> None:
+        self._filed[record.key] = _Filed(place, record.name, record.kept_s, record.is_damaged)
 
     def _fail(self, fault: str) -> None:
         self.failed += 1
@@ -96,8 +106,9 @@ class Building:
                 if not (said := list(sentences(track, language))):
                     raise BoxError(f"{programme.captions} has only sound labels or lyrics. Give captions of speech.")
                 texts, times = [each.text for each in said], [each.start_s for each in said]
-                if (key := hash((language, *texts))) in self._filed:
-                    self._tell(f"{programme.recording} is in the corpus already, as {self._filed[key]}.")
+                key = folder.key_of(language, texts)
+                if (twin := self._filed.get(key)) and not twin.is_damaged:
+                    self._tell(f"{programme.recording} is in the corpus already, as {twin.name}.")
                     continue
                 if key in under_way:
                     copies.append(programme)
@@ -141,11 +152,14 @@ class Building:
                     f"{work.programme.captions} was hardly heard in {work.programme.recording}. "
                     "Check --lang and --audio-channel, and that they are of the same programme."
                 )
+            record.is_damaged, twin = work.sound.is_damaged, self._filed.get(record.key)
+            if twin and record.is_damaged and record.kept_s < twin.kept_s:
+                raise BoxError(f"{work.programme.recording} is a worse copy of {twin.name}. Copy it again.")
             folder.write_record(made, record)
-            if place.exists():
-                folder.remove(self._corpus, place)
-        self._filed[hash((record.language, *record.sentences))] = record.name
-        if work.sound.is_damaged:
+            for old in filter(Path.exists, [place, twin.place] if twin else [place]):
+                folder.remove(self._corpus, old)
+        self._note(place, record)
+        if record.is_damaged:
             self._tell(f"{work.programme.recording} is cut off or damaged. What could be read of it was used.")
 
 

@@ -5,7 +5,7 @@ import json
 import re
 import shutil
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -50,8 +50,13 @@ class Record(BaseModel):
     seconds: dict[str, float]  # of all its sound, by condition
     late_s: float | None  # its captions' median
     has_time_code: bool
+    is_damaged: bool = False  # its recording
     sentences: list[str]
     clips: list[Clip]
+
+    @property
+    def key(self) -> int:
+        return key_of(self.language, self.sentences)
 
     @property
     def speech_s(self) -> float:
@@ -60,6 +65,11 @@ class Record(BaseModel):
     @property
     def kept_s(self) -> float:
         return sum(clip.seconds for clip in self.clips)
+
+
+def key_of(language: Language, sentences: Sequence[str]) -> int:
+    """The same for every copy of a programme, within one run."""
+    return hash((language, *sentences))
 
 
 def place_of(corpus: Path, programme: Programme) -> Path:

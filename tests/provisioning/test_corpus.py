@@ -2,6 +2,7 @@ import errno
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import wave
@@ -230,6 +231,9 @@ def test_what_can_be_read_is_used_and_the_rest_is_named(tmp_path, build):
     for line in ("cut.wav is cut off", "gone.wav: No such", "labels.srt has only sound", "stub.wav holds no sound"):
         assert line in told
     assert names_in(tmp_path) == ["cut.wav"]
+    programme(tmp_path / "whole.wav")
+    build()
+    assert names_in(tmp_path) == ["whole.wav"]
 
 
 def test_a_run_that_is_stopped_leaves_no_old_text_for_a_new_clip(tmp_path, build):
@@ -246,9 +250,9 @@ def test_a_full_disk_is_named(tmp_path):
         raise OSError(errno.ENOSPC, "No space left on device")
 
 
-def test_a_worker_that_dies_is_one_line():
+def test_ctrl_c_ends_a_worker_and_its_death_is_one_line():
     with pytest.raises(BoxError, match="worker died"), started_pool(None) as workers:
-        workers.submit(os._exit, 1).result()
+        workers.submit(signal.raise_signal, signal.SIGINT).result()
 
 
 def test_a_pause_within_a_clip_counts_as_speech():
