@@ -1,7 +1,6 @@
 """The central server's commands. Its folder is `fleet`, under $CAPTIONBOX_HOME."""
 
 import sys
-from concurrent.futures import BrokenExecutor
 from datetime import date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -65,17 +64,12 @@ def nightly(
     if unknown := [each.organisation for each in fleet.settings.sources if each.organisation.lower() not in known]:
         faults += 1
         print(f"A source names the organisation '{unknown[0]}', and there is none.")
-    try:
-        with fleet.alone(), started_pool(dask or fleet.settings.dask) as workers:
-            for organisation in fleet.organisations():
-                for step, report in run_night(fleet, organisation, day.date() if day else date.today(), workers):
-                    for line, is_fault in lines_of(step, report):
-                        faults += is_fault
-                        print(f"{organisation.name}: {line}", flush=True)
-    except BrokenExecutor as error:
-        raise BoxError(
-            "A worker died, and may have run out of memory. Run this again: it goes on from here."
-        ) from error
+    with fleet.alone(), started_pool(dask or fleet.settings.dask) as workers:
+        for organisation in fleet.organisations():
+            for step, report in run_night(fleet, organisation, day.date() if day else date.today(), workers):
+                for line, is_fault in lines_of(step, report):
+                    faults += is_fault
+                    print(f"{organisation.name}: {line}", flush=True)
     if faults:
         raise BoxError(
             f"The night ended, but {faults} of its sources or steps failed. Mend them; the rest is published."
