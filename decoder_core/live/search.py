@@ -148,7 +148,7 @@ class Search:
         moving_on = np.append(0, durations[1:] / durations[1:].sum())
         parent.chances[0] = 0
         parent.chances += weighted[BLANK] * moving_on
-        likeliest = weighted[:BLANK].max()
+        likeliest = float(weighted[:BLANK].max())
         if likeliest < NEGLIGIBLE / 4:
             return
         for token in np.flatnonzero(weighted[:BLANK] >= min(likeliest, NEGLIGIBLE)).tolist():

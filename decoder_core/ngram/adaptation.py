@@ -17,7 +17,7 @@ def toward(model: NGrams, fresh: Keys) -> NGrams:
     """`fresh` is sentences with their markers, in the model's own vocabulary."""
     counts = np.bincount(fresh[fresh != START], minlength=len(model.words))
     share = FRESH_SHARE * counts.sum() / (counts.sum() + PLENTY_OF_WORDS)
-    scales = (1 - share + share * counts / max(counts.sum(), 1) / model.frequencies()) ** STRENGTH
+    scales = (1 - share + share * counts / max(int(counts.sum()), 1) / model.frequencies()) ** STRENGTH
     chances = [model.chances[0] * scales]
     totals = np.full(len(model.words), chances[0].sum())  # for each context, what the one a word shorter adds up to
     for length in range(2, ORDER + 1):

@@ -30,7 +30,7 @@ class Scores(NamedTuple):
 
     @property
     def percent(self) -> float:
-        return float(100 * self.errors.sum() / max(self.words.sum(), 1))
+        return 100 * int(self.errors.sum()) / max(int(self.words.sum()), 1)
 
 
 class Hearing:
@@ -54,7 +54,9 @@ class Hearing:
             return 0.0
         frames, lattice = list(self.encoded.values()), Lattice(self.transducer, targets, list(self.encoded))
         cells = zip(lattice.frames, lattice.predictions, lattice.tokens, strict=True)
-        chances = np.array([self._chances(frames[at], prediction, token) for at, prediction, token in cells])
+        chances = np.array(
+            [self._chances(frames[at], prediction, token) for at, prediction, token in cells], np.float32
+        )
         return lattice.timings(chances).log_likelihood
 
     def sound(self, power: Floats, index: int) -> None:

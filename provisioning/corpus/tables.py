@@ -94,11 +94,11 @@ class Tally:
         )
         capitalised = sum(self._usual(word) != word for word in self._counts)
         yield f"\nThe text has {counts.sum():,} words, {len(counts):,} of them distinct."
-        capitals, rare = (_percent(count, len(counts)) for count in (capitalised, (counts <= 2).sum()))
+        capitals, rare = (_percent(count, len(counts)) for count in (capitalised, int((counts <= 2).sum())))
         yield f"Of those, {capitals} % have a capital, and {rare} % come once or twice."
         if len(self._rows) > 1:
             unseen = sum(count for word, count in self._counts.items() if self._programmes[word] == 1)
-            yield f"A programme has {_percent(unseen, counts.sum())} % of words that no other has."
+            yield f"A programme has {_percent(unseen, self._counts.total())} % of words that no other has."
 
     def _usual(self, word: str) -> str:
         forms = [word.lower(), word.capitalize(), word.upper()]

@@ -90,19 +90,17 @@ class Fitting:
         ops, frames = self._ops, rows.scene_frames[rows.kept]
         with self._one_at_a_time:
             lattice = Lattice(self._transducer, targets, frames.tolist())
-        predicted, tokens = (
-            torch.tensor(np.stack([each.output for each in lattice.predictions])),
-            torch.tensor(lattice.tokens),
-        )
+        predicted = torch.tensor(np.stack([each.output for each in lattice.predictions]))
+        tokens, places = torch.tensor(lattice.tokens), torch.tensor(lattice.frames)
         with torch.no_grad():
-            chances = _of_cells(ops, encoded[rows.kept][lattice.frames], predicted, tokens).exp().cpu().numpy()
+            chances = _of_cells(ops, encoded[rows.kept][places], predicted, tokens).exp().cpu().numpy()
         timings = lattice.timings(chances)
         shares = [timings.token_shares.sum(1), timings.blank_shares.sum(1), timings.token_shares + timings.blank_shares]
         wanted = torch.tensor(np.column_stack(shares).astype(np.float32) * lattice.trusted[:, None])
 
         # A frame is encoded several times, with more look-ahead each time. All learn the timings of the last.
         counts = wanted[:, :2].sum(1) > SLIGHT_SHARE
-        row, cell = torch.nonzero((rows.scene_frames[:, None] == frames[lattice.frames]) & counts, as_tuple=True)
+        row, cell = torch.nonzero((rows.scene_frames[:, None] == frames[places]) & counts, as_tuple=True)
         weights = (torch.tensor(PLACE_WEIGHTS)[rows.places] * rows.real)[row]
         given = _of_cells(ops, encoded.index_select(0, row), predicted[cell], tokens[cell])
         pull = (weights[:, None] * wanted[cell] * given).sum()
@@ -113,7 +111,7 @@ def scenes_of(passages: Sequence[Passage]) -> list[list[Passage]]:
     """The passages that each scene of a whole run hears, in order."""
     rng, groups, hearings = np.random.default_rng(0), list[list[Passage]](), 0
     while hearings < HEARINGS or len(groups) < FEWEST_STEPS * SCENES_A_STEP:
-        groups += _grouped([passages[at] for at in rng.permutation(len(passages))])
+        groups += _grouped([passages[at] for at in rng.permutation(len(passages)).tolist()])
         hearings += 1
     return groups
 
@@ -140,7 +138,7 @@ def _scene(rng: Generator, passages: Sequence[Passage]) -> tuple[Scene, list[Tar
         first, speed = sum(map(len, parts)) // FRAME_SAMPLES, rng.uniform(0.9, 1.15)
         samples = soxr.resample(passage.samples, SAMPLE_RATE_HZ * speed, SAMPLE_RATE_HZ)
         samples = acoustics.at_level(as_received(rng, samples), level_db + rng.uniform(-3, 3))
-        parts.append(np.pad(samples, (0, -len(samples) % FRAME_SAMPLES + rng.choice([0, 2, 5]) * FRAME_SAMPLES)))
+        parts.append(np.pad(samples, (0, -len(samples) % FRAME_SAMPLES + int(rng.choice([0, 2, 5])) * FRAME_SAMPLES)))
         targets += [each._replace(frame=first + round(each.frame / speed)) for each in passage.targets]
     samples = np.pad(np.concatenate(parts), (0, 8 * FRAME_SAMPLES))
     if rng.random() < 0.4:
