@@ -145,7 +145,7 @@ class Search:
         probabilities, durations = self._transducer.join(frame, parent.prediction)
         weighted = probabilities * self._allowed
         weighted *= parent.chances[0] / weighted.sum()
-        moving_on = np.append(0, durations[1:] / durations[1:].sum())
+        moving_on = np.concatenate([[0.0], durations[1:] / durations[1:].sum()])
         parent.chances[0] = 0
         parent.chances += weighted[BLANK] * moving_on
         likeliest = float(weighted[:BLANK].max())

@@ -48,9 +48,9 @@ class AudioFile:
         if not isinstance(stream, av.AudioStream):
             self._container.close()
             raise BoxError(f"{path} has no sound track, or is raw audio with no header. Name a file that plays.")
-        if (channel := max(self._channels, default=0)) > stream.channels:
+        if (channel := max(self._channels, default=0)) > (count := stream.cctx.layout.nb_channels):
             self._container.close()
-            raise BoxError(f"{path} has no channel {channel}. Choose one from 1 to {stream.channels}.")
+            raise BoxError(f"{path} has no channel {channel}. Choose one from 1 to {count}.")
         self._stream = stream
         self._length_is_a_guess = any("Estimating duration" in message for *_, message in warnings)
         self._unreadable_packets = 0
@@ -66,7 +66,7 @@ class AudioFile:
     @property
     def tracks(self) -> dict[int, int]:
         """The count of channels in each, the chosen one first."""
-        return {each.index: each.channels for each in [self._stream, *self._container.streams.audio]}
+        return {each.index: each.cctx.layout.nb_channels for each in [self._stream, *self._container.streams.audio]}
 
     @property
     def seconds(self) -> float | None:

@@ -207,6 +207,7 @@ def test_an_erasure_takes_one_word_from_the_screens_and_the_transcript_alike(box
     with Watcher(f"{box.url}/screen/live", marie.headers) as projector:
         give("on-air", "clear", "text:Oui, très bien.", "text:Merci", "erase", "erase")
         wait_until(lambda: projector.of_kind("text")[-1]["lines"] == ["Oui, très"], 5)
+        wait_until(lambda: transcript()[-1:] == ["très"], 5)  # or the clear would overtake the erasure on the wire
         give("clear", "erase", "text:Fin.", "off-air")
         wait_until(lambda: transcript()[-1:] == ["Fin."], 5)
         last = projector.of_kind("text")[-1]
@@ -218,6 +219,7 @@ def test_an_erasure_takes_one_word_from_the_screens_and_the_transcript_alike(box
 def test_an_open_page_keeps_its_session_and_a_projector_outlasts_a_sign_out_but_not_its_account(box, clients):
     Accounts(box.home).set_user("Zoé", "respeaker", PASSWORD)
     zoe, marie, closed = Client(box, "Zoé"), Client(box, "Marie"), Client(box, "Marie")
+    marie("DELETE", "/api/seat")  # where another test may have left her
     with Watcher(f"{box.url}/screen/live", zoe.headers) as projector, live(box, marie) as socket:
         zoe("POST", "/api/seat")
         marie("POST", "/api/seat")  # a projector keeps nobody at the microphone

@@ -8,7 +8,7 @@ from firmware.console.transcript import Spoken
 from firmware.errors import BoxError
 from firmware.voices.shelf import Shelf
 from firmware.voices.speech import Speech
-from provisioning.voices import fitting, sources
+from provisioning.voices import fitting, sources, training
 from provisioning.voices.training import train_voice
 from tests.helpers import write_wav
 from tests.speech import RATE, load, prompts
@@ -61,7 +61,7 @@ def test_speech_is_kept_until_a_profile_passes_the_gate(home, tmp_path, model_fo
         )
 
     with monkeypatch.context() as wild:
-        wild.setattr(fitting, "LEARNING_RATES", dict.fromkeys(fitting.LEARNING_RATES, 0.3))
+        wild.setattr(training, "LEARNING_RATES", dict.fromkeys(fitting.LEARNING_RATES, 0.3))
         outcome = train()
     assert (outcome.taken, outcome.left_out, outcome.refusal) == (2, 1, "the held-out speech gets no better")
     assert (shelf.profile("fr"), len(Speech(shelf, "fr").passages("waiting"))) == (None, 1)
