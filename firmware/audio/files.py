@@ -48,6 +48,9 @@ class AudioFile:
         if not isinstance(stream, av.AudioStream):
             self._container.close()
             raise BoxError(f"{path} has no sound track, or is raw audio with no header. Name a file that plays.")
+        if not _has_decoder(stream):
+            self._container.close()
+            raise BoxError(f"The sound of {path} is in a form that FFmpeg cannot decode. Export it as WAV.")
         if (channel := max(self._channels, default=0)) > (count := stream.cctx.layout.nb_channels):
             self._container.close()
             raise BoxError(f"{path} has no channel {channel}. Choose one from 1 to {count}.")
@@ -66,7 +69,8 @@ class AudioFile:
     @property
     def tracks(self) -> dict[int, int]:
         """The count of channels in each, the chosen one first."""
-        return {each.index: each.cctx.layout.nb_channels for each in [self._stream, *self._container.streams.audio]}
+        streams = filter(_has_decoder, [self._stream, *self._container.streams.audio])
+        return {each.index: each.cctx.layout.nb_channels for each in streams}
 
     @property
     def seconds(self) -> float | None:
@@ -139,6 +143,10 @@ class AudioFile:
 
 def read_audio(path: Path) -> Iterator[Floats]:
     return AudioFile(path).blocks()
+
+
+def _has_decoder(stream: av.AudioStream) -> bool:
+    return stream.cctx is not None  # whatever PyAV's types say
 
 
 def _in_frames(parts: Iterable[Floats]) -> Iterator[Floats]:

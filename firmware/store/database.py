@@ -2,7 +2,10 @@
 
 import sqlite3
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
+
+from filelock import FileLock
 
 from firmware.errors import BoxError
 
@@ -46,13 +49,16 @@ def open_for_writing(path: Path, migrations: Sequence[str] = MIGRATIONS) -> sqli
         path.touch(0o600)
     connection = sqlite3.connect(path, timeout=2)
     try:
-        version = version_of(connection, path, migrations)
-        connection.execute("PRAGMA journal_mode = WAL")
+        is_behind = version_of(connection, path, migrations) < len(migrations)
         connection.execute("PRAGMA synchronous = FULL")  # a commit survives a pulled plug
         connection.execute(f"PRAGMA journal_size_limit = {LARGEST_WAL_BYTES}")  # a slow reader swells it for good
         connection.execute("PRAGMA secure_delete = ON")  # what is erased leaves no copy in a free page
-        for number, script in enumerate(migrations[version:], version + 1):
-            connection.executescript(f"BEGIN; {script} PRAGMA user_version = {number}; COMMIT;")
+        # Two may open it at once. SQLite would fail the second's change to WAL, with no wait, and then its tables.
+        with FileLock(path.with_name(f".{path.name}.lock")) if is_behind else nullcontext():
+            connection.execute("PRAGMA journal_mode = WAL")
+            version = version_of(connection, path, migrations)
+            for number, script in enumerate(migrations[version:], version + 1):
+                connection.executescript(f"BEGIN; {script} PRAGMA user_version = {number}; COMMIT;")
     except BaseException:
         connection.close()
         raise

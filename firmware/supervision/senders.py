@@ -103,7 +103,8 @@ def _trap(settings: AlarmSettings, box_name: str, change: Change, _at: float) ->
 
     root, trap, message = settings.snmp_oid, v2c.TrapPDU(), v2c.Message()
     v2c.apiTrapPDU.set_defaults(trap)
-    uptime, (trap_name, _) = v2c.apiTrapPDU.get_varbinds(trap)
+    (uptime_name, _), (trap_name, _) = v2c.apiTrapPDU.get_varbinds(trap)
+    uptime = uptime_name, v2c.TimeTicks(int(100 * time.monotonic()) % 2**32)  # pysnmp's 0 says that we just restarted
     texts = enumerate([box_name, change.kind, change.message], 1)
     details = [(f"{root}.1.{number}", v2c.OctetString(text.encode(errors="replace"))) for number, text in texts]
     kind = v2c.ObjectIdentifier(f"{root}.0.{1 if change.raised else 2}")

@@ -72,6 +72,9 @@ def _parsed(content: bytes) -> ElementTree.Element:
         root.set(name, multiplier.replace(":", " "))
     if not [element for element in root.iter() if _mend_times(element)]:
         raise DamagedError("has no times. Use 'captionbox align' to time its text.")
+    is_in_ticks = any(each.get(name, "").endswith("t") for each in root.iter() for name in ("begin", "end", "dur"))
+    if is_in_ticks and not root.get(attributes.TickRateAttribute.qn):  # ttconv would take them for seconds
+        raise DamagedError("has times in ticks, and no ttp:tickRate. Export it again.")
     for parent in (each for each in root.iter() if each.get("timeContainer") != "seq"):
         for child in parent:  # ttconv would cut short, or lose, what is inside one that has a start and no end
             if "begin" in child.attrib and not {"end", "dur"} & child.attrib.keys():

@@ -29,7 +29,8 @@ _OPENING_LABELS = re.compile(r"^(?:(?:>>+|[-\u2013\u2014])?\s*(?:\([^()]*\)|\*[^
 _ROLE = re.compile(r"^>>+ ?[A-Z][a-z]+(?: [A-Z][a-z]+)? ?:")
 _MANNER = re.compile(r" ?\([^()]*\)(?= ?:)")
 _SUNG = re.compile(r"[♪♫#].*", re.DOTALL)
-_ORDINAL = re.compile(r"(\d+)(?:st|nd|rd|th|er|re|e|ème)")
+_ORDINAL = re.compile(r"(\d+)(st|nd|rd|th|er|re|ère|e|ème)")
+_THOUSANDS = {"en": r"\s|,(?=\d{3}\b)", "fr": r"\s|(?<!^0)\.(?=\d{3}\b)"}
 _MONEY = re.compile(r"([$€£])(\d[\d.,]*\d|\d)((?: (?:m|b|tr)illion)?)")
 
 
@@ -78,10 +79,15 @@ def _spelled(atom: str, language: Language) -> str:
     if not atom[0].isdigit() or len(atom) > LONGEST_NUMBER:
         return SYMBOLS[language].get(atom, atom)
     if ordinal := _ORDINAL.fullmatch(atom.lower()):
-        return str(num2words(int(ordinal[1]), lang=language, to="ordinal"))
-    plain = re.sub(r"\s|,(?=\d{3}\b)" if language == "en" else r"\s", "", atom)
-    if re.fullmatch(r"\d+[.,]\d+", plain):
-        return str(num2words(plain.replace(",", "."), lang=language))
+        word = str(num2words(int(ordinal[1]), lang=language, to="ordinal"))
+        # num2words has no feminine, and writes "quatre-vingtsième".
+        return "première" if word == "premier" and "re" in ordinal[2] else re.sub("(?<=[tn])sième", "ième", word)
+    plain = re.sub(_THOUSANDS[language], "", atom)
+    if decimal := re.fullmatch(r"(\d+)[.,](\d+)", plain):
+        # num2words drops last zeros, and reads French digit by digit: 2,50 is "deux virgule cinquante".
+        groups = re.findall(r"0|\d+" if language == "fr" else r"\d", decimal[2])
+        whole, *decimals = (num2words(int(each), lang=language) for each in (decimal[1], *groups))
+        return " ".join([whole, "virgule" if language == "fr" else "point", *decimals])
     is_a_year = language == "en" and bool(re.fullmatch(r"1[1-9]\d\d|20[1-9]\d", atom))
     parts = re.findall(r"\d+|[^\W\d]+", plain)
     form = "year" if is_a_year else "cardinal"

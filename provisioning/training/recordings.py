@@ -1,5 +1,6 @@
 """Finding and loading the audio to train on."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ SHORTEST_CUT_FRAMES = 75
 LONGEST_PIECE_FRAMES = 225
 PAUSE_FRAMES = 5
 LARGEST_MANIFEST_BYTES = 100_000_000
+_LANGUAGE_NAMES = {"fr": "fr|fra|fre|french|fran[cç]ais", "en": "en|eng|english|anglais"}
 
 
 def audio_paths(source: Path, language: str | None = None) -> list[Path]:
@@ -47,7 +49,17 @@ def training_rows(manifest: Path) -> list[dict[str, Any]]:
 
 def manifest_rows(manifest: Path) -> Iterator[dict[str, Any]]:
     text = decoded(read_bytes(manifest, LARGEST_MANIFEST_BYTES, "a manifest"), manifest)
-    return (row | {"audio": row["audio"].replace("\\", "/")} for row in json_rows(text, manifest, "audio"))
+    return map(_tidied, json_rows(text, manifest, "audio"))
+
+
+def _tidied(row: dict[str, Any]) -> dict[str, Any]:
+    """An empty field is an absent one. "Test" is held out as "test" is, and "fr-CA" is no other language."""
+    tidy = {name: value for name, value in row.items() if value is not None and str(value).strip()}
+    tidy |= {name: str(tidy[name]).strip().lower() for name in ("split", "language", "label") if name in tidy}
+    for language, names in _LANGUAGE_NAMES.items():
+        if re.fullmatch(rf"(?:{names})(?:[-_]\w+)?\.?", tidy.get("language", "")):
+            tidy["language"] = language
+    return tidy | {"audio": row["audio"].strip().replace("\\", "/")}
 
 
 def load_library(speech: Mapping[str, Sequence[Path]], sounds: Sequence[Path]) -> Library:

@@ -33,10 +33,10 @@ Source = Callable[[], Sequence[Recording]]  # it is read only when its turn come
 
 def of_manifest(manifest: Path, language: Language) -> list[Source]:
     """Every row is checked before any is read."""
-    rows = [row for row in manifest_rows(manifest) if str(row.get("language") or language).lower()[:2] == language]
+    rows = [row for row in manifest_rows(manifest) if row.get("language", language) == language]
     if not (rows := [row for row in rows if row.get("split") not in ("test", "tune")]):
         raise BoxError(
-            f"{manifest} lists no recording to learn from in {language}. Give 'audio' and 'text' on each line."
+            f"{manifest} lists no recording to learn from in {language}. Check each line's 'language' and 'split'."
         )
     if len(speakers := {str(row["speaker"]) for row in rows if row.get("speaker")}) > 1:
         raise BoxError(f"{manifest} names {len(speakers)} speakers. Give the recordings of one.")

@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import threading
 from unittest.mock import Mock
@@ -77,6 +78,7 @@ def test_net_snmp_reads_our_trap(tmp_path):
             daemon.kill()
     root = ".1.3.6.1.4.1.8072.9999.9999.21"
     assert f'OID: {root}.0.1\t{root}.1.1 = STRING: "box-7"\t{root}.1.2 = STRING: "heat"' in log.read_text()
+    assert re.search(r"Timeticks: \([1-9]", log.read_text())
 
 
 def healthy_box():

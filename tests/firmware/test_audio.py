@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from firmware.audio.files import IncompleteAudioError, read_audio
+from firmware.audio.files import AudioFile, IncompleteAudioError, read_audio
 from firmware.audio.pipe import read_raw
 from firmware.errors import BoxError
 from tests.helpers import write_wav
@@ -110,6 +110,16 @@ def test_the_layout_may_change_in_mid_stream(convert, tmp_path):
 def test_a_silent_film_is_refused(convert):
     with pytest.raises(BoxError, match="no sound track"):
         load(convert("silent.mp4", [*PICTURE, "-an"]))
+
+
+def test_a_track_with_no_decoder_is_refused_and_spoils_no_other(convert, tmp_path):
+    content = convert("two.mka", ["-map", "0:a", "-map", "0:a", "-c:a", "flac", "-write_crc32", "0"]).read_bytes()
+    (tmp_path / "first.mka").write_bytes(content.replace(b"A_FLAC", b"A_NONE"))
+    with pytest.raises(BoxError, match="cannot decode"):
+        load(tmp_path / "first.mka")
+    (tmp_path / "second.mka").write_bytes(b"A_NONE".join(content.rsplit(b"A_FLAC", 1)))
+    with AudioFile(tmp_path / "second.mka") as audio:
+        assert audio.tracks == {0: 1}
 
 
 @given(st.sampled_from(["a.flac", "a.ogg", "a.m4a", "a.mp3", "a.webm", "a.aiff"]), st.data())

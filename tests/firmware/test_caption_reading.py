@@ -250,3 +250,12 @@ def test_a_shared_file_reads_as_another_reader_has_it_and_survives_round_trips(p
     caption_files.check_reading(path, track, tmp_path)
     # An MCC file of minutes takes a second to write and read: `make bench` takes every file through that too.
     caption_files.check_round_trips(path, track, {path.suffix, ".scc", ".stl", ".srt", ".vtt", ".ttml"})
+
+
+def test_ticks_of_no_stated_length_are_not_taken_for_seconds():
+    body = '<body><div><p begin="50t" end="100t">Hello</p></div></body>'
+    content = f'<tt xmlns:ttp="http://www.w3.org/ns/ttml#parameter" ttp:frameRate="25">{body}</tt>'
+    with pytest.raises(BoxError, match="tickRate"):
+        parse_track(content.encode(), "a.ttml")
+    (cue,) = parse_track(content.replace("frameRate", "tickRate").encode(), "a.ttml").cues
+    assert (cue.start, cue.end) == (2, 4)

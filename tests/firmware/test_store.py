@@ -4,6 +4,7 @@ import os
 import shutil
 import sqlite3
 import wave
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import datetime
 from types import SimpleNamespace
@@ -117,6 +118,18 @@ def test_a_log_from_an_earlier_release_is_read_before_the_box_has_run(home):
     open_for_writing(home / LOG, MIGRATIONS[:1]).close()
     with closing(open_for_reading(home / LOG)) as log:
         assert log.execute("SELECT confidence FROM aired").fetchall() == []
+
+
+@pytest.mark.parametrize("is_new", [True, False])
+def test_several_may_open_a_new_or_an_earlier_log_at_once(home, is_new):
+    def opened(_):
+        with closing(open_for_writing(home / LOG)) as log:
+            return log.execute("SELECT count(confidence) FROM aired").fetchone()
+
+    if not is_new:
+        open_for_writing(home / LOG, MIGRATIONS[:1]).close()
+    with ThreadPoolExecutor(4) as openers:
+        assert list(openers.map(opened, range(4))) == 4 * [(0,)]
 
 
 def test_the_oldest_recordings_go_first_when_space_runs_low_and_the_text_stays(keeper, now, home, monkeypatch):

@@ -300,6 +300,9 @@ def test_only_what_is_spoken_is_left_of_captions():
         ),
         ("en", "12,000 well-known", "twelve thousand well known"),
         ("fr", "L'an 2 000 : 3,5 % le 1er", "L' an deux mille trois virgule cinq pour cent le premier"),
+        ("fr", "1re 1ère 3e 80e 200e", "première première troisième quatre vingtième deux centième"),
+        ("fr", "2,50 2,05 1.000", "deux virgule cinquante deux virgule zéro cinq mille"),
+        ("en", "2.0 3.10", "two point zero three point one zero"),
     ],
 )
 def test_text_is_normalised(language, text, wanted):

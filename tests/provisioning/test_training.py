@@ -37,6 +37,14 @@ def test_a_manifest_gives_only_its_training_rows_in_that_language(tmp_path):
         audio_paths(tmp_path / "a.jsonl", "fr")
 
 
+def test_a_manifest_s_languages_and_splits_may_be_spelled_as_people_type_them(tmp_path):
+    rows = [{"audio": "a", "language": name} for name in ("FR", "fr-CA", "fr_FR", " Français", "French")]
+    rows += [{"audio": "b ", "language": "fr", "split": split} for split in ("Train", "", None, "TEST")]
+    (tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    assert [path.name for path in audio_paths(tmp_path / "a.jsonl", "fr")] == list("aaaaabbb")
+    assert audio_paths(tmp_path / "a.jsonl", "other") == []
+
+
 def test_a_long_recording_is_cut_in_its_pauses():
     samples = np.ones(30 * RATE, np.float32)
     samples[14 * RATE : 15 * RATE] = 0
