@@ -37,14 +37,17 @@ def test_a_job_that_kills_its_workers_breaks_the_pool(cluster):
 
 
 def test_a_lost_scheduler_breaks_the_job_under_way_and_the_next(cluster):
+    errors = []
+
     def lose_it(workers):
         cluster.scale(0)
         wait_until(lambda: not cluster.scheduler.workers)
         job = workers.submit(len, "waiting")
         wait_until(lambda: cluster.scheduler.tasks)
         cluster.close()
-        assert isinstance(job.exception(30), BrokenExecutor)
+        errors.append(job.exception(30))
         workers.submit(len, "next")
 
     with pytest.raises(BoxError, match="was lost"), started_pool(cluster.scheduler_address) as workers:
         lose_it(workers)
+    assert [isinstance(each, BrokenExecutor) for each in errors] == [True]
