@@ -9,6 +9,7 @@ from decoder_core.live.words import Word
 class Edit(StrEnum):
     NEW_ROW = "new row"
     ERASE_WORD = "erase word"
+    ERASE_MARK = "erase mark"  # the one that ends the last word
     CLEAR = "clear"
 
 

@@ -3,7 +3,7 @@
 from firmware.captions import characters
 from firmware.captions.codes import COLUMNS, ROLL_UP, ROW_PREAMBLES, Command, command_code, on_channel
 from firmware.captions.items import Edit
-from firmware.captions.rows import NEW_ROW, Rows
+from firmware.captions.rows import ERASURES, NEW_ROW, Rows
 from firmware.captions.settings import CaptionSettings
 
 
@@ -30,9 +30,9 @@ class RollUp:
         return units
 
     def edit(self, edit: Edit) -> list[bytes]:
-        if edit == Edit.ERASE_WORD:
+        if edit in ERASURES:
             was_full = len(self._rows.current or "") == COLUMNS
-            backspaces = [command_code(Command.BS, self._channel)] * self._rows.take_back_word()
+            backspaces = [command_code(Command.BS, self._channel)] * self._rows.take_back(edit)
             if not was_full:
                 return backspaces
             # Decoders differ on a backspace from the last column, so the row is written again.

@@ -8,9 +8,15 @@ from collections.abc import Iterator
 
 from firmware.captions.characters import NO_BREAK_SPACE
 from firmware.captions.codes import COLUMNS
+from firmware.captions.items import Edit
 
 NEW_ROW = "\n"
 MARKS = ".,?!:;"
+ERASURES = (Edit.ERASE_WORD, Edit.ERASE_MARK)
+
+
+def unmarked(text: str) -> str:
+    return text.rstrip(MARKS + NO_BREAK_SPACE)
 
 
 class Rows:
@@ -24,11 +30,12 @@ class Rows:
         """The characters to write for a word, with NEW_ROW wherever a row begins."""
         return "".join(self._continuation(word) if continues else self._word(word))
 
-    def take_back_word(self) -> int:
+    def take_back(self, erasure: Edit) -> int:
         """Return how many columns that frees. A row that has rolled up is out of reach."""
         if not self.current:
             return 0
-        before, self.current = self.current, self.current.rpartition(" ")[0]
+        before = self.current
+        self.current = unmarked(before) if erasure == Edit.ERASE_MARK else before.rpartition(" ")[0]
         return len(before) - len(self.current)
 
     def _word(self, word: str) -> Iterator[str]:

@@ -3,7 +3,7 @@
 import logging
 
 from firmware.captions.items import Caption, Edit
-from firmware.captions.rows import NEW_ROW, Rows
+from firmware.captions.rows import ERASURES, NEW_ROW, Rows
 from firmware.captions.settings import CaptionSettings
 from firmware.captions.typography import spaced
 
@@ -17,8 +17,8 @@ class Preview:
         self._started = False
 
     def show(self, caption: Caption) -> None:
-        if caption.content == Edit.ERASE_WORD:
-            log.info("\b \b" * self._rows.take_back_word())
+        if isinstance(caption.content, Edit) and caption.content in ERASURES:
+            log.info("\b \b" * self._rows.take_back(caption.content))
         elif isinstance(caption.content, Edit):
             self._rows.close()
         elif placed := self._rows.place(spaced(caption.content, self._settings), caption.content.continues):

@@ -1,7 +1,7 @@
 """Puts what a respeaker adds among the words, in audio time, and gives all of it the house style. No I/O.
 
 A mark waits for every word that was begun before it, although those are recognised later. While it waits,
-the recogniser's own mark at that place waits too, and gives way to it.
+the recogniser's own mark at that place waits too, and gives way to it. One that has already aired is taken back.
 """
 
 import math
@@ -20,7 +20,7 @@ from decoder_core.script.script import Script
 from decoder_core.words.spelling import capitalised
 from firmware.captions.codes import COLUMNS
 from firmware.captions.items import Caption, Edit
-from firmware.captions.rows import MARKS
+from firmware.captions.rows import MARKS, unmarked
 from firmware.control import actions
 from firmware.house_style.profanity import ProfanityFilter
 from firmware.house_style.rewriter import Rewriter, SpokenCommand
@@ -145,7 +145,11 @@ class Timeline:
 
         if name == "mark":
             self._held_mark = None
-            if self._tail and (self._marked_by_hand or self._tail[-1] not in MARKS):  # else its own has aired
+            aired = "" if self._marked_by_hand else self._tail.removeprefix(unmarked(self._tail))
+            if self._tail and aired.strip() != argument:
+                if aired:
+                    self._tail = unmarked(self._tail)
+                    yield Caption(Edit.ERASE_MARK, source, at_s)
                 yield from typed(argument, continues=True)
         elif name == "erase":
             yield self.edit(Edit.ERASE_WORD, at_s, source)

@@ -12,7 +12,7 @@ import aiohttp
 from decoder_core.adapter.adapter import Language
 from firmware.captions.captioner import MOST_WAITING_WORDS
 from firmware.captions.items import Caption, Edit
-from firmware.captions.rows import NEW_ROW, Rows
+from firmware.captions.rows import ERASURES, NEW_ROW, Rows
 from firmware.captions.settings import CaptionSettings, Position
 from firmware.captions.typography import spaced
 from firmware.outputs.link import STALE_S, Witness
@@ -132,8 +132,8 @@ class Stream:
     def _write(self, caption: Caption) -> str:
         """Keep the screen's rows, and return the running text. A service that only adds text cannot take any back."""
         word = caption.content
-        if word == Edit.ERASE_WORD:
-            self._rows.take_back_word()
+        if isinstance(word, Edit) and word in ERASURES:
+            self._rows.take_back(word)
             self._shown[-1:] = [self._rows.current] if self._rows.current is not None else self._shown[-1:]
             return ""
         if isinstance(word, Edit):

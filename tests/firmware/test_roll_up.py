@@ -182,6 +182,10 @@ def edited(*steps):
         (["a" * 26 + " mots.", Edit.ERASE_WORD, "oui"], ["a" * 26 + " oui"]),  # from column 32
         (["un", Edit.NEW_ROW, "deux", Edit.ERASE_WORD, Edit.ERASE_WORD, "+. trois"], ["un", "trois"]),
         (["un", Edit.CLEAR, "deux"], ["deux"]),
+        (["il pleut +.", Edit.ERASE_MARK, "+, oui"], ["il pleut, oui"]),
+        (["voici:", Edit.ERASE_MARK, "+."], ["voici."]),  # with its space
+        (["a" * 26 + " mots.", Edit.ERASE_MARK, "+? oui"], ["a" * 26 + " mots?", "oui"]),  # in column 32
+        (["un.", Edit.NEW_ROW, Edit.ERASE_MARK, "+?"], ["un."]),
     ],
 )
 def test_edits_leave_the_same_screen_here_and_in_libzvbi(steps, rows):

@@ -63,8 +63,8 @@ def test_youtube_is_sent_no_markup_of_a_speakers(services):
 
 def test_obs_is_shown_a_roll_up_within_its_bytes_which_erases_and_clears(services):
     with stream_to(services, "obs") as stream:
-        say(stream, " ".join(["éééééééééé"] * 6) + " fin faute")
-        stream.add([Caption(Edit.ERASE_WORD, origin_s=time.monotonic())])
+        say(stream, " ".join(["éééééééééé"] * 6) + " fin. non")
+        stream.add([Caption(edit, origin_s=time.monotonic()) for edit in (Edit.ERASE_WORD, Edit.ERASE_MARK)])
         wait_until(lambda: services.screens[-1:] == [""], 5)
     assert services.screens[-2] == "éééééééééé éééééééééé\néééééééééé éééééééééé fin"
 

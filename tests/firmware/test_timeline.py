@@ -148,7 +148,9 @@ def test_the_filter_takes_whole_words_and_can_be_turned_off():
         ("il pleut. Il neige", [(0.6, "mark:,")], "il pleut, il neige"),
         ("il pleut. Paris gèle", [(0.6, "mark:,")], "il pleut, Paris gèle"),
         ("oui, il pleut +.", [(0.9, "mark:?")], "oui, il pleut?"),  # the earlier comma is not at its place
-        ("il pleut.", [(3, "mark:?")], "il pleut."),  # the full stop has aired
+        ("il pleut.", [(3, "mark:?")], "il pleut. <erase mark>?"),  # the full stop has aired
+        ("il pleut +.", [(3, "mark:?"), (4, "mark:!")], "il pleut. <erase mark>?!"),
+        ("il pleut.", [(3, "mark:.")], "il pleut."),
         ("quoi", [(0.3, "mark:?"), (0.4, "mark:!")], "quoi?!"),
         ("oui. non", [(0.3, "speaker")], "oui. <new row> >> Non"),
         ("oui non", [(0.3, "speaker:Marie"), (0.6, "story")], "oui <new row> >> MARIE: Non <new row> >>>"),
@@ -170,7 +172,7 @@ def test_a_press_waits_for_nothing_when_no_word_is_pending():
 def test_spoken_commands_need_their_cue_word():
     heard = "deux points top virgule, fin du point. Top, point d'interrogation. top locuteur top modèle top fin"
     assert styled(heard) == heard
-    written = "deux points, fin du point. <new row> >> Top modèle À demain."
+    written = "deux points, fin du point. <erase mark>? <new row> >> Top modèle À demain."
     assert styled(heard, cue_word="top", macros={"fin": "À demain."}) == written
 
 
