@@ -13,6 +13,7 @@ from firmware.audio.address import kind_of
 from firmware.control import actions
 from firmware.errors import BoxError, SettingError
 from firmware.settings import CONSOLE_PORT, Settings
+from firmware.settings_edits import with_changes
 from firmware.settings_file import load, settings_text
 from firmware.sync.joining import server_url
 from firmware.sync.membership import parts_of
@@ -70,14 +71,22 @@ class WholeBootFile(Settings, BootFile, frozen=True):
         return self
 
 
-def read_boot_file(path: Path) -> BootFile:
+def read_boot_file(path: Path, over: Path | None = None) -> BootFile:
+    """The settings in `over` stand for those that it does not name."""
     try:
-        keys = tomllib.loads(settings_text(path)).keys()
+        own = tomllib.loads(settings_text(path))
     except (ValueError, RecursionError):
         return load(BootFile, path, {})  # it says what is wrong
-    if not keys:
+    if not own:
         raise BoxError(f"{path} is empty. Copy it again, and eject the card before you pull it out.")
-    return load(WholeBootFile if keys - BootFile.model_fields.keys() else BootFile, path, {})
+    if own.keys() <= BootFile.model_fields.keys():
+        return load(BootFile, path, {})
+    whole = tomllib.loads(laid_over(over, settings_text(path)))
+    return load(WholeBootFile, path, {name: value for name, value in whole.items() if value != own.get(name)})
+
+
+def laid_over(config: Path | None, text: str) -> str:
+    return with_changes(config, text, forbidden=()) if config else text
 
 
 def settings_of(text: str) -> str:

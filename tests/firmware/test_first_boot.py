@@ -191,6 +191,34 @@ def test_a_later_file_changes_only_what_it_gives_and_the_old_settings_are_kept(u
     assert Accounts(unit.home).sign_in("engineer", "12345678901", PASSWORD)
 
 
+def test_a_later_file_leaves_the_settings_that_it_does_not_name(unit):
+    unit.put(f'{BOOT_FILE}\n[style]\nupper_case = true # as agreed\nmacros.fin = "À demain."')
+    boot()
+    config = unit.home / "settings.toml"
+    for text in ('lang = "en"\naudio = "none"', 'delay = "long"\n[style.macros]\nback = "Back soon."'):
+        unit.put(text)
+        boot()
+        assert load_settings(config).style.upper_case
+    now = load_settings(config)
+    assert (now.lang, now.delay, now.style.macros) == ("en", "long", {"fin": "À demain.", "back": "Back soon."})
+    assert "# as agreed" in (before := config.read_text())
+    unit.put('delay = "short"\n[style]\nupper_case = 7')
+    boot()
+    assert ("line 3: bad value for 'style.upper_case'" in unit.note(), config.read_text()) == (True, before)
+
+
+@pytest.mark.parametrize("spoilt", ["lang = fr", 'lang = "fr"\naudio = "none"\nwords = "gone.txt"'])
+def test_settings_that_a_box_cannot_start_with_are_replaced_and_kept(unit, spoilt):
+    unit.put(BOOT_FILE)
+    boot()
+    (config := unit.home / "settings.toml").write_text(spoilt)
+    for text in ('lang = "en"\naudio = "none"', 'delay = "long"'):
+        unit.put(text)
+        boot()
+    assert (load_settings(config).lang, load_settings(config).words) == ("en", None)
+    assert (unit.home / "settings.unusable.toml").read_text() == spoilt
+
+
 def test_the_radios_key_is_that_of_the_standards_own_example():
     text = network.radio_file("box", Network(wifi="IEEE", wifi_password="password", country="ca"))
     assert "ssid=49454545\npsk=f42c6fc52df0ebef9ebb4b90b38a5f902e83fe1b135a70e23aed762e9710a12e\n" in text
