@@ -33,7 +33,7 @@ def test_an_empty_topic_is_said_to_be(tmp_path):
     assert "The topic 'curling' is empty" in result.stderr
 
 
-def test_a_word_is_added_by_saying_it(tmp_path):
+def test_a_word_is_added_by_saying_it(home, tmp_path):
     said = write_wav(tmp_path / "said.wav", np.concatenate([synthetic("Jackaille.", "fr"), silence(1)] * 2))
     goal, quiet = (
         write_wav(tmp_path / "a.wav", synthetic("Le but est marqué par Jackaille ce soir.", "fr")),
@@ -41,7 +41,8 @@ def test_a_word_is_added_by_saying_it(tmp_path):
     )
     assert "Nothing was heard" in only_line(captionbox("words", "say", "Xhekaj", "--lang=fr", "--audio", quiet))
     assert "does not sound like" in only_line(captionbox("words", "say", "Xhekaj", "--lang=fr", "--audio", goal))
-    assert "sounds like" in captionbox("words", "say", "Xhekaj", "--lang=fr", "--audio", said).stdout
+    (home / "settings.toml").write_text(f'lang = "fr"\naudio = "{said}"')
+    assert "sounds like" in captionbox("words", "say", "Xhekaj").stdout
     assert "par Xhekaj ce soir" in captionbox("caption", goal, "--lang=fr").stdout
 
 
