@@ -33,6 +33,7 @@ from firmware.store.keeper import Keeper
 from firmware.supervision import systemd
 from firmware.supervision.alarms import Alarms, Change
 from firmware.supervision.clock import Clock
+from firmware.supervision.monitors import Monitors
 from firmware.supervision.senders import senders
 from firmware.supervision.surroundings import Surroundings
 from firmware.team.network import Network
@@ -99,6 +100,7 @@ def _open(stack: ExitStack, config: Path, flags: Mapping[str, Any], home: Path) 
     gamepad = GamepadReader(settings.gamepad.layout, bell.ring)
     headset = stack.enter_context(closing(Headset(settings.headset))) if settings.headset else None
     far_away = [stack.enter_context(closing(sender)) for sender in senders(settings.alarms, settings.name)]
+    monitors = Monitors(far_away, resumed.alarms)
     outputs = stack.enter_context(closing(Outputs(settings.all_outputs, keeper.log, home / TAKEN)))
     console = _open_console(stack, settings, home, config, flags, bell) if control else None
     if control:
@@ -122,7 +124,8 @@ def _open(stack: ExitStack, config: Path, flags: Mapping[str, Any], home: Path) 
         desk=Desk(settings, resumed, team, keeper.log.event, decoder.stock.topics),
         outputs=outputs,
         keeper=keeper,
-        alarms=Alarms([partial(_tell_nearby, keeper, gamepad, headset), *far_away]),
+        alarms=Alarms([partial(_tell_nearby, keeper, gamepad, headset), monitors]),
+        monitors=monitors,
         surroundings=stack.enter_context(closing(Surroundings(clock, settings, config, load, home))),
         gamepad=gamepad,
         headset=headset,

@@ -146,9 +146,10 @@ class LiveLoop:
         if (unix_s := box.clock.trusted_unix_s()) is not None:
             desk.follow_schedule(unix_s, now_s)
         box.alarms.update(health.faults(box, now_s - self._audio_at_s, now_s), now_s)
+        box.monitors.review(now_s)
         self._onlookers.review()
         if box.control:  # or it cannot use its home
-            box.keeper.state = box.team.resumable(desk.state)
+            box.keeper.state = box.team.resumable(desk.state).model_copy(update={"alarms": box.monitors.uncleared})
         if box.outputs.guardian:
             box.outputs.guardian.keep_alive()
         if box.panel:
@@ -199,4 +200,4 @@ class LiveLoop:
     def forget(self) -> None:
         """The programme is over, so there is nothing to resume."""
         if self._box.control:
-            self._box.keeper.state = Resume()
+            self._box.keeper.state = Resume(alarms=self._box.monitors.uncleared)

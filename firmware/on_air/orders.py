@@ -73,7 +73,9 @@ class Orders:
     def _answer(self, action: str | None, source: str, seat: str, now_s: float) -> dict[str, Any]:
         try:
             if action == "restart" and source == "command":
-                self.wants_restart = not self._box.desk.is_on_air
+                if self._box.desk.is_on_air:
+                    raise BoxError("The box is on air. Go off air to restart it.")
+                self.wants_restart = True
             elif action is not None:
                 self._act(actions.check(action), source, seat, now_s)
                 self._box.desk.advance([], self._box.decoder.settled_s, now_s)

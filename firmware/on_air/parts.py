@@ -16,6 +16,7 @@ from firmware.outputs.outputs import Outputs
 from firmware.store.keeper import Keeper
 from firmware.supervision.alarms import Alarms
 from firmware.supervision.clock import Clock
+from firmware.supervision.monitors import Monitors
 from firmware.supervision.surroundings import Surroundings
 from firmware.team.network import Network
 from firmware.team.team import Team
@@ -48,6 +49,7 @@ class Parts:
     outputs: Outputs
     keeper: Keeper
     alarms: Alarms
+    monitors: Monitors
     surroundings: Surroundings
     gamepad: GamepadReader
     headset: Headset | None

@@ -29,6 +29,7 @@ class Resume(BaseModel, frozen=True):
     script: str | None = None  # one of the console's; "" for none
     position: Position = "normal"
     holder: str | None = None  # the seat elsewhere that held the air
+    alarms: dict[str, str] = {}  # those that the webhook and SNMP have yet to see cleared; they outlast the programme
 
 
 def load(path: Path, unix_s: float) -> Resume:
@@ -40,7 +41,7 @@ def load(path: Path, unix_s: float) -> Resume:
     except (OSError, ValidationError):
         log.warning("Cannot read %s, so nothing is resumed.", path)
         return Resume()
-    return Resume() if saved.saved_at and unix_s - true_at > LONGEST_BREAK_S else saved
+    return Resume(alarms=saved.alarms) if saved.saved_at and unix_s - true_at > LONGEST_BREAK_S else saved
 
 
 def save(path: Path, state: Resume) -> None:

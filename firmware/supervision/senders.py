@@ -40,6 +40,10 @@ class Sender:
         self._waiting.append((change, time.time()))
         self._wake.set()
 
+    @property
+    def has_sent_all(self) -> bool:
+        return not self._waiting
+
     def close(self) -> None:
         if self._waiting or self._wake.is_set():
             self._idle.wait(LAST_WAIT_S)

@@ -13,9 +13,11 @@ from firmware.on_air.messages import queued_messages
 from firmware.on_air.preview import Preview
 from firmware.on_air.stop import Stop
 from firmware.settings import Settings
+from firmware.store import resume
 from firmware.store.resume import Resume
 from firmware.supervision import senders as module
 from firmware.supervision.alarms import Alarms, Change
+from firmware.supervision.monitors import Monitors
 from firmware.supervision.senders import Sender, senders
 from firmware.supervision.settings import AlarmSettings
 from firmware.words.library import Stock
@@ -31,6 +33,21 @@ def test_a_fault_on_the_edge_is_announced_once_and_a_warning_is_no_fault():
     for step, hot in enumerate([1, 0, 1, 0, 0, 1, 0, 0, 0, 0, 0, 0]):
         alarms.update({"heat": "Hot." if hot else None, "rate": "Fast."}, step * 0.2)
     assert (list(map(str, told)), alarms.has_fault) == (["ALARM: Hot.", "Warning: Fast.", "Cleared: Hot."], False)
+
+
+def test_an_alarm_from_before_a_start_is_cleared_unless_it_stands_and_is_owed_until_that_is_sent(tmp_path):
+    resume.save(path := tmp_path / "resume.json", Resume(saved_at=1, alarms={"heat": "Hot.", "audio": "None."}))
+    monitors = Monitors([sender := Mock(has_sent_all=False)], resume.load(path, 86_400).alarms)
+    monitors.review(100)
+    monitors(HEAT)
+    monitors.review(104)
+    sender.assert_called_once_with(HEAT)
+    monitors.review(106)
+    assert [call.args[0] for call in sender.call_args_list] == [HEAT, Change("audio", "None.", raised=False)]
+    assert monitors.uncleared.keys() == {"heat", "audio"}
+    sender.has_sent_all = True
+    monitors.review(107)
+    assert (monitors.uncleared, sender.call_count) == ({"heat": HEAT.message}, 2)
 
 
 def test_a_webhook_is_tried_until_it_takes_each_alarm_in_order(monkeypatch, caplog):

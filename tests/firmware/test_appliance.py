@@ -14,7 +14,9 @@ from evdev import ecodes
 from firmware.control.socket import ask
 from tests.helpers import only_line, pairs_of, wait_until
 from tests.oracles import zvbi_screen
+from tests.rig.box import RunningBox
 from tests.rig.site import Site
+from tests.rig.webhook import Webhook
 
 pytestmark = pytest.mark.usefixtures("model_folder")
 SAID = "Vous êtes présentement le seul participant dans cette conférence"
@@ -148,6 +150,20 @@ def test_after_a_power_cut_the_inserter_is_released():
                 site.start()
             wait_until(lambda: is_released(site) and not list((site.home / "taken").glob("*.json")))
         site.alarm_at("restart", "raised", 0)
+
+
+def test_an_alarm_that_a_restart_ends_is_cleared_at_the_webhook_and_a_restart_on_air_is_refused(home):
+    def told():
+        return [post["state"] for post in webhook.posts if post["alarm"] == "voice"]
+
+    with Webhook() as webhook:
+        settings = f'alarms.webhook = "{webhook.url}"'
+        with RunningBox(f'voice = "Nobody"\n{settings}', console="off", users=False, home=home) as box:
+            box.ask("on-air")
+            assert "Go off air to restart" in only_line(box.command("do", "restart"))
+            wait_until(told)
+        with RunningBox(settings, console="off", users=False, home=home):
+            wait_until(lambda: told() == ["raised", "cleared"], 15)
 
 
 def test_selftest_checks_each_device_and_airs_nothing_unless_asked():

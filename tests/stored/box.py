@@ -181,6 +181,7 @@ class Resume(Format):
         "muted": True,
         "language": "auto",
         "topic": "weather",
+        "alarms": {"heat": "The box is at 84 °C."},
         "script": "ordre.txt",
         "position": "lifted",
         "holder": "Percé",
