@@ -30,6 +30,8 @@ async def serve(line: socket.socket, listener: socket.socket) -> None:
     console = Console(
         Box(reader, writer), Path(start["home"]), Path(start["config"]), start["flags"], start["setup_code"]
     )
+    with suppress(BoxError):  # the box then takes its work for private
+        console.tell_event()
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, UNANSWERED_MS)
     runner = web.AppRunner(application(console), access_log=None, keepalive_timeout=IDLE_S, auto_decompress=False)
     await runner.setup()

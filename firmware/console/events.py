@@ -1,29 +1,34 @@
 """An event at a venue: a span of time with a name. What is added during it belongs to it, and is erased with it."""
 
+import math
 import time
 from contextlib import closing
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from firmware.errors import BoxError
 from firmware.repeats.jobs import forget_event
 from firmware.store.console import console_store
-from firmware.store.database import open_for_writing
+from firmware.store.database import open_for_reading, open_for_writing
 from firmware.store.home import LOG, RECORDINGS
 from firmware.store.recorder import LONGEST_FILE_S
+from firmware.team.guest import PRIVATE_FROM, PRIVATE_TO
 from firmware.words.teaching import forget_origin
 
 LATE_WORDS_S = 10  # spoken before its end, and logged after
 BYTES_A_SECOND = 32_000
 OVERRUN_S = 600
+LATE_NEWS_S = 2  # from a host, that its event has begun
 
 
 class Event(NamedTuple):
     id: int
     name: str
     started: float
-    ends: float
+    ends: float  # never, until someone ends it
     audience: str | None
+    phones_until: float
 
     @property
     def origin(self) -> str:
@@ -36,20 +41,28 @@ def recent(home: Path) -> list[Event]:
 
 
 def at(home: Path, unix_s: float | None = None) -> Event | None:
-    """By default, the one that is going on."""
+    """By default, the one that is open, even if the clock has been set back."""
     with console_store(home) as store:
-        query = "SELECT * FROM events WHERE started <= :at AND :at < ends ORDER BY id DESC"
-        row = store.execute(query, {"at": unix_s or time.time()}).fetchone()
+        query = "SELECT * FROM events WHERE started <= :at AND :at < ends OR :is_now AND ends = :never ORDER BY id DESC"
+        row = store.execute(query, {"at": unix_s or time.time(), "is_now": not unix_s, "never": math.inf}).fetchone()
     return Event(*row) if row else None
 
 
 def spans(home: Path) -> list[tuple[float, float]]:
-    """Of every event that there has been."""
+    """Of every event that there has been, here or at a host."""
     with console_store(home) as store:
-        return [
-            (started, ends)
-            for started, ends in store.execute("SELECT started, ends FROM events UNION SELECT * FROM erased")
-        ]
+        own = store.execute("SELECT started, ends FROM events UNION SELECT * FROM erased").fetchall()
+    return [(started, ends) for started, ends in [*own, *_spans_as_guest(home)]]
+
+
+def _spans_as_guest(home: Path) -> list[tuple[float, float]]:
+    """One that a power cut left open lasts until the box is next on air."""
+    if not (home / LOG).exists():
+        return []
+    with closing(open_for_reading(home / LOG)) as log:
+        query = "SELECT at, text FROM events WHERE text IN (?, ?) OR text LIKE 'On air%' ORDER BY id"
+        notes = [*log.execute(query, [PRIVATE_FROM, PRIVATE_TO]), (math.inf, PRIVATE_TO)]
+    return [(since - LATE_NEWS_S, until) for (since, text), (until, _) in pairwise(notes) if text == PRIVATE_FROM]
 
 
 def any_between(home: Path, start: float, end: float) -> bool:
@@ -57,14 +70,17 @@ def any_between(home: Path, start: float, end: float) -> bool:
 
 
 def origin_at(home: Path, otherwise: str, unix_s: float | None = None) -> str:
-    return event.origin if (event := at(home, unix_s)) else otherwise
+    if event := at(home, unix_s):
+        return event.origin
+    return "event elsewhere" if unix_s and any_between(home, unix_s, unix_s) else otherwise
 
 
 def start(home: Path, name: str, hours: float) -> None:
     if at(home):
         raise BoxError("An event is going on. End it first.")
     with console_store(home) as store:
-        store.execute("INSERT INTO events VALUES (NULL, ?, ?, ?, NULL)", [name, now := time.time(), now + 3600 * hours])
+        row = [name, now := time.time(), math.inf, now + 3600 * hours]
+        store.execute("INSERT INTO events VALUES (NULL, ?, ?, ?, NULL, ?)", row)
 
 
 def current(home: Path) -> Event:
@@ -75,13 +91,14 @@ def current(home: Path) -> Event:
 
 def save(home: Path, event: Event) -> None:
     with console_store(home) as store:
-        store.execute("UPDATE events SET ends = ?, audience = ? WHERE id = ?", [event.ends, event.audience, event.id])
+        changes = "ends = :ends, audience = :audience, phones_until = :phones_until"
+        store.execute(f"UPDATE events SET {changes} WHERE id = :id", event._asdict())
 
 
 def prolong(home: Path) -> None:
-    """Called while on air. If a meeting overran its event, its phones would go dark and its last words be public."""
-    if (event := at(home)) and event.ends < time.time() + OVERRUN_S / 2:
-        save(home, event._replace(ends=time.time() + OVERRUN_S))
+    """Called while on air. If a meeting overran its hours, its phones would go dark."""
+    if (event := at(home)) and 0 < event.phones_until - time.time() < OVERRUN_S / 2:
+        save(home, event._replace(phones_until=time.time() + OVERRUN_S))
 
 
 def erase(home: Path, event: Event) -> int:

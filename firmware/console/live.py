@@ -47,6 +47,7 @@ class Live:
         self.reading = bytearray()  # the practice's sound, which is never stored
         self._delays: deque[float] = deque(maxlen=20)
         self.words_aired = 0
+        self.event: str | None = None  # the name of the one that is open
         self._viewer, self._speaker = Viewer(), ""
         self.text = RunningText(captions)
         self.forget()
@@ -80,7 +81,7 @@ class Live:
         match message["kind"]:
             case "status":
                 self._follow_speaker(message["status"])
-                self._show("status", message["status"] | {"delay_s": self.delay_s})
+                self._show("status", message["status"] | {"delay_s": self.delay_s, "event": self.event})
                 if time.monotonic() - self._text_shown_s > REPEAT_TEXT_S:
                     self._show_text()
             case "aired":

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from firmware.captions.settings import CaptionSettings
+from firmware.console import events
 from firmware.console.accounts import Accounts, Caller
 from firmware.console.attempts import Attempts
 from firmware.console.box import Box
@@ -33,6 +34,12 @@ class Console:
 
     def settings(self) -> Settings:
         return load_settings(self.config, **self.flags)
+
+    def tell_event(self) -> None:
+        """To the pages, and to the box, which tells its guests."""
+        event = events.at(self.home)
+        self.live.event = event.name if event else None
+        self.box.tell("event", is_open=bool(event))
 
     def tell_seats(self) -> None:
         """Someone who has closed the console is no longer recorded: another person may be at the microphone."""

@@ -19,7 +19,6 @@ from decoder_core.live.language_choice import Spoken
 from firmware.store.home import REPEATS
 
 STATE, SCRIPT, CAPTIONS = "job.json", "script.txt", "captions"
-MOST_KEPT = 20
 
 
 class Job(BaseModel):
@@ -49,9 +48,8 @@ class Job(BaseModel):
 
 
 def new_folder(home: Path) -> Path:
-    """The oldest jobs make room for it, and so does what a broken upload left. A later release's job stays."""
-    oldest = [folder for folder, _ in jobs(home)][MOST_KEPT - 1 :]
-    for folder in [*oldest, *(each for each in (home / REPEATS).glob("*") if not (each / STATE).exists())]:
+    """What a broken upload left is cleared away. A later release's job stays."""
+    for folder in [each for each in (home / REPEATS).glob("*") if not (each / STATE).exists()]:
         shutil.rmtree(folder, ignore_errors=True)
     (folder := home / REPEATS / str(time.time_ns() // 1_000_000)).mkdir(0o700, parents=True)
     return folder

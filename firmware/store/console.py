@@ -42,6 +42,7 @@ MIGRATIONS = [
     """,
     "CREATE TABLE IF NOT EXISTS erased (started REAL NOT NULL, ends REAL NOT NULL);",  # what must never be sent
     "ALTER TABLE users ADD COLUMN is_on_a_label INTEGER NOT NULL DEFAULT 0;",  # its password is printed
+    "ALTER TABLE events ADD COLUMN phones_until REAL NOT NULL DEFAULT 0;",
 ]
 
 

@@ -11,6 +11,8 @@ from firmware.team.messages import AnyMessage, HostState
 from firmware.team.turn import Said, Tail, Turn
 
 MOST_AT_ONCE = 100
+# Between these two lines of its log, a guest's words and sound stay on it.
+PRIVATE_FROM, PRIVATE_TO = "Private from here: the host has an event, or cannot say.", "Private up to here."
 
 
 class Guest:

@@ -42,6 +42,7 @@ class HostState(Message, frozen=True):
     you: Name
     on_air: bool
     floor: FloorState
+    is_private: bool = True
 
 
 class GuestState(Message, frozen=True):

@@ -20,7 +20,7 @@ from firmware.outputs.outputs import Outputs
 from firmware.store.resume import Resume
 from firmware.team import messages
 from firmware.team.floor import BROWSER, FOR_THE_HOST, ORDERS, OWN, PARTNER
-from firmware.team.guest import Guest
+from firmware.team.guest import PRIVATE_FROM, PRIVATE_TO, Guest
 from firmware.team.guest_links import GuestLinks
 from firmware.team.host import Host
 from firmware.team.messages import AnyMessage, FloorState
@@ -53,12 +53,13 @@ class Team:
         self.orders: deque[str] = deque(maxlen=20)  # from partners, for the desk
         self.media: deque[messages.Media] = deque(maxlen=100)  # from the host
         self.refusal: str | None = None  # from the host
+        self.is_private = True  # until its console says that no event is open
         self._guests = GuestLinks(self.host, self._send_to_seat, self._air_on_channel, self.orders.append, note)
         self._lost_host: str | None = None
         self._guest_voice = OWN
         self._spoken: tuple[float, object] = (-math.inf, None)
         self.now_s = self._given_to_s = 0.0
-        self._is_on_air = self._is_taken = False
+        self._is_on_air = self._is_taken = self._is_private_guest = False
 
     # What the desk calls.
 
@@ -173,6 +174,9 @@ class Team:
         if self._is_on_air and not (is_on_air or in_break or self.guest):
             self.host.end_programme(now_s)
         self._given_to_s, self.now_s, self._is_on_air = given_to_s, now_s, is_on_air
+        if self._is_private_guest != bool(self.guest and is_on_air and self.guest.state.is_private):
+            self._is_private_guest = not self._is_private_guest
+            self._note(PRIVATE_FROM if self._is_private_guest else PRIVATE_TO)
         self.host.muted = self.host.muted - self.people.keys() | ({self.voice} if muted else set())
         if not (self.guest and is_on_air and self.guest.holds_the_air):  # nobody butts in, or is heard by surprise
             self._guest_voice = list(self.people)[-1]
@@ -185,13 +189,14 @@ class Team:
 
     def _speak(self, links: Links, linked: Sequence[str], muted: bool) -> None:
         floor = self.host.state(self.now_s)
-        news = (floor, self._is_on_air, muted, [*linked])
+        news = (floor, self._is_on_air, muted, self.is_private, [*linked])
         if news == self._spoken[1] and self.now_s - self._spoken[0] < SPEAK_EVERY_S:
             return
         self._spoken = (self.now_s, news)
+        on_air = self._is_on_air and not self.guest
         for name in linked:  # each end heeds only what suits the other's role
             links.send(
-                name, messages.HostState(you=f"{PARTNER}{name}", on_air=self._is_on_air and not self.guest, floor=floor)
+                name, messages.HostState(you=f"{PARTNER}{name}", on_air=on_air, floor=floor, is_private=self.is_private)
             )
             if self.guest:
                 links.send(

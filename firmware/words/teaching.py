@@ -201,6 +201,19 @@ def forget_origin(home: Path, origin: str) -> None:
     forget_sounds(home)
 
 
+def forget_script(home: Path, name_start: str) -> None:
+    """Its text and its trace in the models. The names that it proposed stay."""
+    with opened(home, to_change=True) as dictionary, closing(Pronouncer()) as pronouncer:
+        for topic, language in dictionary.taught():
+            scripts = dictionary.materials(language, "script", topic)
+            if (kept := [each for each in scripts if not each.name.startswith(name_start)]) != scripts:
+                dictionary.forget(topic, language, "script")
+                for script in kept:
+                    dictionary.add_material(script)
+                readapt(home, dictionary, topic, language, pronouncer)
+    forget_sounds(home)
+
+
 def readapt_all(home: Path) -> None:
     """The scripts were adapted from a pack that a sync has replaced."""
     with opened(home) as dictionary:

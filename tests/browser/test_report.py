@@ -26,5 +26,14 @@ def test_a_report_is_made_in_the_console_graded_and_printed(box, visit, inspect,
     report.get_by_label("FIE, 1").fill("1")
     report.get_by_label("Caption words").fill("50")
     expect(report.locator("#score")).to_have_text("98.00")
+    report.get_by_label("Graded by").fill("Zoé")
+    report.goto("about:blank")
+    report.goto(saved.as_uri())
+    expect(report.locator("#score")).to_have_text("98.00")
+    expect(report.get_by_label("Graded by")).to_have_value("Zoé")
     inspect(report, "report")
     assert report.pdf().count(b"/Type /Page\n") == 2
+    saved.write_text(saved.read_text().replace("douze", "treize"))  # another report, under the same name
+    report.goto("about:blank")
+    report.goto(saved.as_uri())
+    expect(report.get_by_label("FIE, 1")).to_be_empty()

@@ -211,6 +211,7 @@ def test_a_venue_has_a_projector_and_phones_until_it_is_erased(box, visit, inspe
     page = visit(f"{box.url}/#venue", "Marie", size)
     page.get_by_label("Name", exact=True).fill("Assemblée annuelle")
     press(page, "Start the event")
+    expect(page.locator(".event")).to_contain_text("“Assemblée annuelle” is still open")
     page.get_by_label("Let phones watch").check()
     phone = visit(page.locator("a.address").inner_text(), size="phone")
     with page.context.expect_page() as opened:
@@ -228,6 +229,7 @@ def test_a_venue_has_a_projector_and_phones_until_it_is_erased(box, visit, inspe
     press(page, "Erase Assemblée annuelle")
     press(page, "Erase the event")
     expect(page.locator(".notices")).to_contain_text("broadcast words stay in the record")
+    expect(page.locator(".event")).to_be_empty()
     expect(phone.get_by_role("status")).to_have_text("This event has ended.")
     expect(phone.get_by_role("log")).to_be_empty()
 

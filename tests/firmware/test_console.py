@@ -1,5 +1,6 @@
 """The console's API on a real box: who may do what, and that captions never depend on it."""
 
+import asyncio
 import inspect
 import io
 import re
@@ -10,21 +11,28 @@ import wave
 import zipfile
 from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
 
 import aiohttp
 import numpy as np
 import pytest
+from cryptography import x509
 from prometheus_client.parser import text_string_to_metric_families
 
+from firmware.certificate import own_certificate
 from firmware.console import app
 from firmware.console.accounts import RIGHTS, Accounts
+from firmware.console.api.engineer import public_certificate
 from firmware.console.api.people import RECHECK_S
 from firmware.console.api.scripts import lines_of
 from firmware.console.attempts import Attempts
 from firmware.on_air import health
 from firmware.passwords import digest
+from firmware.repeats.jobs import Job
 from firmware.store import database
 from firmware.store.console import console_store
+from firmware.store.home import REPEATS, made_home
+from firmware.words.teaching import teaching
 from tests.helpers import pcm, wait_until
 from tests.rig.box import PASSWORD, Client, RunningBox
 from tests.rig.site import SENTENCE
@@ -339,11 +347,15 @@ def test_phones_watch_only_while_invited_and_erasing_an_event_leaves_no_trace():
             )
             assert "off air first" in marie.attempt("POST", erase := f"/api/events/{event['id']}/erase")[1]["error"]
             marie("PATCH", "/api/events/current", {"hours": 60 / 3600})
-            wait_until(lambda: marie("GET", "/api/events")["current"]["ends"] > time.time() + 300)  # it overruns
+            wait_until(
+                lambda: marie("GET", "/api/events")["current"]["phones_until"] > time.time() + 300
+            )  # it overruns
             marie.act("off-air")
             marie("PATCH", "/api/events/current", {"hours": 1 / 3600})
             wait_until(lambda: phone.is_closed, 4)
         wait_until(lambda: Client(box).attempt("GET", event["address"].removeprefix(box.url))[0] == 404, 3)
+        marie("PUT", "/api/words", {"written": "Palombie"})  # after a recess that outlasted its hours
+        assert marie("GET", "/api/events")["current"]["id"] == event["id"]
         assert marie("POST", erase) == {"broadcast_words_kept": 0}
         assert box.ask()["script"] is None
         left = b"".join(path.read_bytes().lower() for path in box.home.rglob("*") if path.is_file())
@@ -352,6 +364,32 @@ def test_phones_watch_only_while_invited_and_erasing_an_event_leaves_no_trace():
         ] == []
         assert list(box.home.glob("recordings/*")) == []
         assert [entry["written"] for entry in marie("GET", "/api/words")["entries"]] == ["Kamouraska"]
+
+
+@pytest.mark.usefixtures("model_folder")
+def test_a_removed_script_leaves_the_topic_and_a_repeat_too_many_is_refused():
+    with RunningBox(inserters=0) as box:
+        marie = Client(box, "Marie")
+        for text in ("Le ouistiti mange une banane.", "Le tamanoir mange une fourmi."):
+            added = marie("POST", "/api/scripts?name=notes.txt&topic=culture&language=fr", text.encode())
+        marie("DELETE", f"/api/scripts/{added['id']}")
+        with teaching(box.home, "culture", "fr", to_change=False) as teacher:
+            model = "".join(teacher.arpa_lines())
+        assert ("ouistiti" in model, "tamanoir" in model) == (True, False)
+
+        for number in range(20):
+            (folder := box.home / REPEATS / str(number)).mkdir(parents=True)
+            Job(name="a.wav", language="fr", state="done").save(folder)
+        answer = marie.attempt("POST", "/api/recordings?name=b.wav&language=fr", b"sound")[1]
+        assert {each["id"] for each in marie("GET", "/api/recordings")} == set(range(20))
+        assert "then remove it" in answer["error"]
+
+
+def test_the_certificate_is_given_without_its_key(home):
+    call = SimpleNamespace(console=SimpleNamespace(home=made_home(home)))
+    given, kept = asyncio.run(public_certificate(call)).body, own_certificate(home).read_bytes()
+    assert b"PRIVATE KEY" not in given
+    assert x509.load_pem_x509_certificates(given) == x509.load_pem_x509_certificates(kept)
 
 
 @pytest.mark.parametrize("space", [" ", "\u00a0", "  "])

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections import deque
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -13,7 +14,10 @@ from pydantic import ValidationError
 
 from decoder_core.live.words import Word, whole_words
 from firmware.captions.items import Caption
+from firmware.console import corrections
 from firmware.errors import BoxError
+from firmware.sync.membership import SyncState
+from firmware.sync.uploads import send_audio, send_text
 from firmware.team import discovery
 from firmware.team.floor import OWN, Floor
 from firmware.team.guest import Guest
@@ -21,6 +25,7 @@ from firmware.team.host import Host
 from firmware.team.messages import MESSAGES, FloorState, HostState
 from firmware.team.turn import Said, Tail, Turn
 from firmware.team.voices import Voices
+from firmware.words.dictionary import opened
 from hw.sound.monitor_mix import MonitorMix
 from tests.helpers import captionbox, captions, only_line, wait_until
 from tests.rig.box import Client, RunningBox
@@ -259,6 +264,41 @@ def test_a_site_behind_nat_sends_its_programme_and_captions_it_while_the_link_is
     assert speakers == ["Benoît", "fallback", "Benoît"]
     assert faults_at_joins(aired, stream.texts, [])[1] == []
     assert all(said in events for said in ("Gap: lost the link to Benoît", "is back, after a gap of"))
+
+
+@pytest.mark.usefixtures("model_folder")
+def test_what_a_guest_gives_to_its_hosts_event_is_not_sent_to_the_server():
+    with paired(console="127.0.0.1:0") as (host, guest, _):
+        marie, luc = Client(host, "Marie"), Client(guest, "Luc")
+        with LiveSocket(f"{guest.url}/api/live", luc.headers):
+            luc("PUT", "/api/consent", {"may_record": True})
+            luc("POST", "/api/seat")
+
+            def give(word):
+                guest.ask("on-air")
+                wait_until(lambda: (status := guest.ask())["on_air"] and status["holds_the_air"])
+                guest.say(silence(1))
+                guest.ask(f"text:{word}")
+                query = f"SELECT id FROM aired WHERE text = '{word}'"
+                wait_until(lambda: guest.logged(query) and not guest.is_speaking, 15)
+                host.ask("off-air")
+                wait_until(lambda: not guest.ask()["on_air"])
+                return guest.logged(query)[0][0]
+
+            marie("POST", "/api/events", {"name": "Huis clos"})
+            corrections.save(guest.home, give("Secret"), "Zorglub", "Luc")
+            marie("DELETE", "/api/events/current")
+            time.sleep(1)
+            give("Public")
+            wait_until(lambda: len(guest.logged("SELECT id FROM recordings")) > 1, 15)
+        server, recordings = Mock(), guest.logged("SELECT at FROM recordings ORDER BY id")
+        send_text(guest.home, server, SyncState(), Mock())
+        (_, aired), (_, corrected) = (call.args for call in server.send.call_args_list)
+        assert ([word.text for word in aired.words], corrected.texts) == (["Public"], {})
+        assert 0 < send_audio(guest.home, server, SyncState(), Mock(), []) < len(recordings)
+        assert str(recordings[0][0]) not in str([call.args[0] for call in server.send.call_args_list])
+        with opened(guest.home) as dictionary:
+            assert dictionary.find("Zorglub").origin.startswith("event ")
 
 
 @pytest.mark.usefixtures("model_folder")

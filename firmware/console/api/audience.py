@@ -72,4 +72,4 @@ async def _words(call: Call, group: set[Listener], most: int, seconds_left: Call
 def _invited_for_s(call: Call) -> float:
     event, given = events.at(call.console.home), call.request.match_info["secret"].encode(errors="replace")
     is_open = event and event.audience and hmac.compare_digest(event.audience.encode(), given)
-    return max(event.ends - time.time(), 0) if event and is_open else 0
+    return max(event.phones_until - time.time(), 0) if event and is_open else 0

@@ -1,6 +1,7 @@
 """Self-test, the as-aired log, the support bundle, metrics, partners and restarting."""
 
 import asyncio
+import ssl
 from contextlib import closing, suppress
 
 from aiohttp import web
@@ -8,6 +9,7 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import BaseModel, Field
 
 from firmware.addresses import split_address
+from firmware.certificate import certificate_in, own_certificate
 from firmware.console import diagnosis
 from firmware.console.api.after import Span
 from firmware.console.api.on_air import status
@@ -36,6 +38,12 @@ async def metrics(call: Call) -> web.Response:
     live = call.console.live
     text = diagnosis.metrics(await status(call), live.words_aired, len(live.audience))
     return web.Response(body=text, headers={"Content-Type": CONTENT_TYPE_LATEST})
+
+
+@route("GET", "/api/box.pem", "administer")
+async def public_certificate(call: Call) -> web.Response:
+    path = await asyncio.to_thread(own_certificate, call.console.home)
+    return download(ssl.DER_cert_to_PEM_cert(certificate_in(path)).encode(), "box.pem")
 
 
 @route("GET", "/api/selftest", "administer")

@@ -22,6 +22,7 @@ from firmware.store.home import REPEATS
 from firmware.transcripts.output import FORMATS
 from firmware.web import BODY_PATIENCE_S, RefusalError, download
 
+MOST_KEPT = 20
 LARGEST_RECORDING_BYTES = 4_000_000_000
 SPARE_BYTES = 1_000_000_000  # the as-aired log must never find the disk full
 ON_AIR = "The box is on air, and this would slow it. Try again when it is off air."
@@ -64,6 +65,8 @@ async def add_recording(call: Call) -> Json:
         raise BoxError(ON_AIR)
     if any(map(jobs.is_alive, (console.home / REPEATS).glob("*"))):
         raise BoxError("Another recording is being captioned. Wait for it, or remove it.")
+    if len(list(jobs.jobs(console.home))) >= MOST_KEPT:
+        raise BoxError(f"The box keeps {MOST_KEPT} repeats. Download the captions of one, then remove it.")
     if given.rate and given.script is None:
         raise BoxError("Only a script can be shortened. Choose one, or no reading rate.")
     script, event = _script(console.home, given.script), events.at(console.home)

@@ -18,7 +18,7 @@ from firmware.web import RefusalError
 from firmware.words.dictionary import opened
 from firmware.words.documents import text_of
 from firmware.words.fields import details
-from firmware.words.teaching import teaching
+from firmware.words.teaching import forget_script, teaching
 from firmware.words.topic_models import MOST_SCRIPT_CHARACTERS
 
 MOST_SCRIPTS = 50
@@ -52,17 +52,18 @@ async def add_script(call: Call) -> Json:
         raise BoxError("Choose a topic first: a script adapts it.")
 
     def save() -> Json:
+        with console_store(home) as store:
+            (number,) = store.execute("SELECT coalesce(max(id), 0) + 1 FROM scripts").fetchone()
         with as_file(given.name, content) as path:
             text = text_of(path)
+            path = path.rename(path.with_name(_mark(number) + path.name))
             if not (word_class and path.suffix.lower() in ROSTERS):  # a long PDF is slow to read, so once is enough
                 (path := path.with_name(f"{path.name}.txt")).write_text(text, "utf-8")
             with teaching(home, given.topic, given.language) as teacher:
                 new, event = teacher.prepare([path], word_class, events.origin_at(home, "script")), events.at(home)
         with console_store(home) as store:
-            number = store.execute(
-                "INSERT INTO scripts VALUES (NULL, ?, ?, ?)",
-                [event and event.id, given.name, text[:MOST_SCRIPT_CHARACTERS]],
-            ).lastrowid
+            row = [number, event and event.id, given.name, text[:MOST_SCRIPT_CHARACTERS]]
+            store.execute("INSERT INTO scripts VALUES (?, ?, ?, ?)", row)
             store.execute("DELETE FROM scripts WHERE id <= ? - ?", [number, MOST_SCRIPTS])
         return {"id": number, "proposed": [entry.written for entry in new]}
 
@@ -86,9 +87,15 @@ async def script_lines(call: Call) -> list[str]:
 @route("DELETE", "/api/scripts/{id}", "prepare")
 async def remove_script(call: Call) -> None:
     number = call.query(Which).id
+    await call.edit(lambda: forget_script(call.console.home, _mark(number)))
     with console_store(call.console.home) as store:
         store.execute("DELETE FROM scripts WHERE id = ?", [number])
     await stop_following(call.console, [number])
+
+
+def _mark(number: int) -> str:
+    """What begins a script's name in the dictionary. Two scripts may have the same name."""
+    return f"#{number} "
 
 
 async def stop_following(console: Console, removed: Iterable[int]) -> None:

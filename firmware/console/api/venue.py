@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import math
 import secrets
 import time
 from typing import Annotated
@@ -23,7 +24,7 @@ Hours = Annotated[float, Field(gt=0, le=24 * 7)]
 
 class NewEvent(BaseModel):
     name: str = Field(min_length=1, max_length=100)
-    hours: Hours = 4
+    hours: Hours = 4  # of the phones' page
 
 
 class Change(BaseModel):
@@ -34,9 +35,10 @@ class Change(BaseModel):
 @route("GET", "/api/events", "prepare")
 async def list_events(call: Call) -> Json:
     now, past = events.at(call.console.home), events.recent(call.console.home)
+    phones = len(call.console.live.audience)
     return {
-        "current": now and now._asdict() | {"address": _address(call, now), "phones": len(call.console.live.audience)},
-        "past": [event._replace(audience=None)._asdict() for event in past if event != now],
+        "current": now and now._asdict() | {"ends": None, "address": _address(call, now), "phones": phones},
+        "past": [event._replace(audience=None)._asdict() for event in past if event.ends < math.inf],
     }
 
 
@@ -44,6 +46,7 @@ async def list_events(call: Call) -> Json:
 async def start_event(call: Call) -> None:
     given = await call.body(NewEvent)
     await call.edit(lambda: events.start(call.console.home, given.name, given.hours))
+    call.console.tell_event()
     call.console.live.forget()  # its audience must not see the last one's words
 
 
@@ -52,14 +55,16 @@ async def change_event(call: Call) -> None:
     given, event = await call.body(Change), events.current(call.console.home)
     if given.audience is not None:
         event = event._replace(audience=(event.audience or secrets.token_urlsafe(16)) if given.audience else None)
-    events.save(call.console.home, event._replace(ends=time.time() + 3600 * given.hours) if given.hours else event)
-    if not event.audience or (given.hours and time.time() + 3600 * given.hours < event.ends):
+    until = time.time() + 3600 * given.hours if given.hours else event.phones_until
+    events.save(call.console.home, event._replace(phones_until=until))
+    if not event.audience or until < event.phones_until:
         _send_audience_away(call)
 
 
 @route("DELETE", "/api/events/current", "prepare")
 async def end_event(call: Call) -> None:
     events.save(call.console.home, events.current(call.console.home)._replace(ends=time.time(), audience=None))
+    call.console.tell_event()
     _send_audience_away(call)
 
 

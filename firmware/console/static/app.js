@@ -76,6 +76,15 @@ function alarmStrip() {
   return strip;
 }
 
+function eventStrip() {
+  const strip = h("div.event", { role: "status" });
+  const draw = redrawing(strip, (name) => name && h("p",
+    t(`The event “${name}” is still open: all that is captioned is private. `, `L’événement « ${name} » est toujours ouvert : tout ce qui est sous-titré est privé. `),
+    h("a", { href: "#venue" }, t("Go to the event", "Voir l’événement"))));
+  follow("status", ({ event }) => draw(event));
+  return strip;
+}
+
 async function start() {
   document.documentElement.lang = language;
   const { user, needs_setup } = await api("GET", "session");
@@ -86,7 +95,7 @@ async function start() {
   const { links, main, show } = followPages({ ...PAGES, account: [user.name, accountPage] }, "air", async () => {
     box.style = await api("GET", "style").catch(() => box.style ?? { style: { macros: {} }, buttons: {}, inserters: [] });
   });
-  fill(document.body, header(links), alarmStrip(), main, notices);
+  fill(document.body, header(links), alarmStrip(), eventStrip(), main, notices);
   if (sessionStorage.microphone) await reporting(setMicrophone)(true);
   await show();
   followGamepad(() => box.style.buttons);

@@ -23,7 +23,7 @@ function status(signal) {
     [t("Clock trusted", "Horloge fiable"), yesNo(status.clock_trusted)],
     [t("Temperature", "Température"), status.temperature_c == null ? "—" : `${Math.round(status.temperature_c)} °C`],
   ]), signal);
-  return card(t("Status", "État"), list, row(link(t("Support bundle", "Dossier de dépannage"), "/api/support.zip"), link(t("Metrics", "Mesures"), "/metrics")));
+  return card(t("Status", "État"), list, row(link(t("Support bundle", "Dossier de dépannage"), "/api/support.zip"), link(t("Metrics", "Mesures"), "/metrics"), link(t("Certificate", "Certificat"), "/api/box.pem")));
 }
 
 function selfTest() {

@@ -27,6 +27,7 @@ export const ALARMS = {
 
 // {} stands for a name or a number, in the same order in both.
 const MESSAGES = [
+  ["The box keeps {} repeats. Download the captions of one, then remove it.", "Le boîtier garde {} reprises. Téléchargez les sous-titres de l’une d’elles, puis retirez-la."],
   ["Wrong name or password.", "Nom ou mot de passe incorrect."],
   ["The present password is wrong.", "Le mot de passe actuel est incorrect."],
   ["A password has {} to {} characters.", "Un mot de passe compte de {} à {} caractères."],

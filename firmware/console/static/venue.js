@@ -17,10 +17,13 @@ export async function venuePage() {
 
   const eraseButton = (event) => h("button.danger", { "aria-label": `${t("Erase", "Effacer")} ${event.name}`, onclick: () => erase(event) }, t("Erase", "Effacer"));
 
-  function phones({ address, phones: count }) {
+  function phones({ address, phones: count, phones_until: until }) {
+    const hoursLeft = Math.max(until - Date.now() / 1000, 0) / 3600;
     const isLocal = /^(localhost|127\.|\[::1)/.test(location.hostname);
     return [
       check(t("Let phones watch", "Ouvrir aux téléphones"), !!address, async (audience) => (await change("PATCH", "events/current", { audience }), page.querySelector("[type=checkbox]").focus())),
+      hint(hoursLeft ? t(`Their page closes ${when(until)}, or later if you are still on air.`, `Leur page ferme ${when(until)}, ou plus tard si vous êtes encore en ondes.`) : t("Their hours are over.", "Leurs heures sont écoulées.")),
+      row(button(t("One more hour", "Une heure de plus"), () => change("PATCH", "events/current", { hours: hoursLeft + 1 }))),
       address && [
         h("img.qr", { src: `/api/events/current/qr.svg?${Date.now()}`, alt: t("QR code of the address below", "Code QR de l’adresse ci-dessous") }),
         h("a.address", { href: address }, address), hint(t(`${count} watching.`, `${count} à l’écoute.`)),
@@ -33,11 +36,10 @@ export async function venuePage() {
     const { current, past } = await api("GET", "events");
     const start = form((given) => change("POST", "events", given),
       hint(t("Start it before you add its scripts and names, so that they can be erased with it.", "Démarrez-le avant d’ajouter ses textes et ses noms, pour pouvoir les effacer avec lui.")),
-      row(field(t("Name", "Nom"), input("name", { required: true, maxlength: 100 })), field(t("Hours", "Heures"), input("hours", { type: "number", value: 4, min: 0.25, max: 168, step: 0.25 }))),
+      row(field(t("Name", "Nom"), input("name", { required: true, maxlength: 100 })), field(t("Hours for phones", "Heures pour les téléphones"), input("hours", { type: "number", value: 4, min: 0.25, max: 168, step: 0.25 }))),
       submit(t("Start the event", "Démarrer l’événement")));
     fill(page,
-      card(t("Event", "Événement"), current ? [h("p.score", current.name), hint(t(`It ends ${when(current.ends)}, or later if you are still on air.`, `Fin : ${when(current.ends)}, ou plus tard si vous êtes encore en ondes.`)), row(
-        button(t("One more hour", "Une heure de plus"), () => change("PATCH", "events/current", { hours: (current.ends - Date.now() / 1000) / 3600 + 1 })),
+      card(t("Event", "Événement"), current ? [h("p.score", current.name), hint(t("It stays open, and private, until you end it.", "Il reste ouvert, et privé, jusqu’à ce que vous le terminiez.")), row(
         button(t("End it", "Terminer"), () => change("DELETE", "events/current")), eraseButton(current))] : start),
       card(t("Phones", "Téléphones"), current ? phones(current) : hint(t("A read-only page, at a random address that expires with the event.", "Une page en lecture seule, à une adresse aléatoire qui expire avec l’événement."))),
       card(t("Projector", "Projecteur"), hint(t("Large captions on black. Click the page for full screen.", "De grands sous-titres sur fond noir. Cliquez sur la page pour le plein écran.")),
