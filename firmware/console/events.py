@@ -1,6 +1,5 @@
 """An event at a venue: a span of time with a name. What is added during it belongs to it, and is erased with it."""
 
-import math
 import time
 from contextlib import closing
 from itertools import pairwise
@@ -19,6 +18,7 @@ from firmware.words.teaching import forget_origin
 LATE_WORDS_S = 10  # spoken before its end, and logged after
 BYTES_A_SECOND = 32_000
 OVERRUN_S = 600
+NEVER = 1e11  # infinity would not survive an SQL dump
 LATE_NEWS_S = 2  # from a host, that its event has begun
 
 
@@ -26,7 +26,7 @@ class Event(NamedTuple):
     id: int
     name: str
     started: float
-    ends: float  # never, until someone ends it
+    ends: float  # NEVER, until someone ends it
     audience: str | None
     phones_until: float
 
@@ -44,7 +44,7 @@ def at(home: Path, unix_s: float | None = None) -> Event | None:
     """By default, the one that is open, even if the clock has been set back."""
     with console_store(home) as store:
         query = "SELECT * FROM events WHERE started <= :at AND :at < ends OR :is_now AND ends = :never ORDER BY id DESC"
-        row = store.execute(query, {"at": unix_s or time.time(), "is_now": not unix_s, "never": math.inf}).fetchone()
+        row = store.execute(query, {"at": unix_s or time.time(), "is_now": not unix_s, "never": NEVER}).fetchone()
     return Event(*row) if row else None
 
 
@@ -61,7 +61,7 @@ def _spans_as_guest(home: Path) -> list[tuple[float, float]]:
         return []
     with closing(open_for_reading(home / LOG)) as log:
         query = "SELECT at, text FROM events WHERE text IN (?, ?) OR text LIKE 'On air%' ORDER BY id"
-        notes = [*log.execute(query, [PRIVATE_FROM, PRIVATE_TO]), (math.inf, PRIVATE_TO)]
+        notes = [*log.execute(query, [PRIVATE_FROM, PRIVATE_TO]), (NEVER, PRIVATE_TO)]
     return [(since - LATE_NEWS_S, until) for (since, text), (until, _) in pairwise(notes) if text == PRIVATE_FROM]
 
 
@@ -79,7 +79,7 @@ def start(home: Path, name: str, hours: float) -> None:
     if at(home):
         raise BoxError("An event is going on. End it first.")
     with console_store(home) as store:
-        row = [name, now := time.time(), math.inf, now + 3600 * hours]
+        row = [name, now := time.time(), NEVER, now + 3600 * hours]
         store.execute("INSERT INTO events VALUES (NULL, ?, ?, ?, NULL, ?)", row)
 
 

@@ -28,7 +28,8 @@ MIGRATIONS = [
         name TEXT NOT NULL,
         started REAL NOT NULL,
         ends REAL NOT NULL,
-        audience TEXT                -- the secret part of the phones' address, while that is on
+        audience TEXT,               -- the secret part of the phones' address, while that is on
+        phones_until REAL NOT NULL
     );
     CREATE TABLE IF NOT EXISTS scripts (id INTEGER PRIMARY KEY, event INTEGER, name TEXT NOT NULL, text TEXT NOT NULL);
     CREATE TABLE IF NOT EXISTS corrections (
@@ -42,7 +43,6 @@ MIGRATIONS = [
     """,
     "CREATE TABLE IF NOT EXISTS erased (started REAL NOT NULL, ends REAL NOT NULL);",  # what must never be sent
     "ALTER TABLE users ADD COLUMN is_on_a_label INTEGER NOT NULL DEFAULT 0;",  # its password is printed
-    "ALTER TABLE events ADD COLUMN phones_until REAL NOT NULL DEFAULT 0;",
 ]
 
 

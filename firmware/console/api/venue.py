@@ -2,7 +2,6 @@
 
 import asyncio
 import io
-import math
 import secrets
 import time
 from typing import Annotated
@@ -38,7 +37,7 @@ async def list_events(call: Call) -> Json:
     phones = len(call.console.live.audience)
     return {
         "current": now and now._asdict() | {"ends": None, "address": _address(call, now), "phones": phones},
-        "past": [event._replace(audience=None)._asdict() for event in past if event.ends < math.inf],
+        "past": [event._replace(audience=None)._asdict() for event in past if event.ends < events.NEVER],
     }
 
 

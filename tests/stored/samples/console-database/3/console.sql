@@ -15,9 +15,10 @@ CREATE TABLE events (
         name TEXT NOT NULL,
         started REAL NOT NULL,
         ends REAL NOT NULL,
-        audience TEXT                -- the secret part of the phones' address, while that is on
+        audience TEXT,               -- the secret part of the phones' address, while that is on
+        phones_until REAL NOT NULL
     );
-INSERT INTO "events" VALUES(1,'Conseil d''avril',1772492400.0,1772499600.0,'test-only');
+INSERT INTO "events" VALUES(1,'Conseil d''avril',1772492400.0,100000000000.0,'test-only',1772499600.0);
 CREATE TABLE scripts (id INTEGER PRIMARY KEY, event INTEGER, name TEXT NOT NULL, text TEXT NOT NULL);
 INSERT INTO "scripts" VALUES(1,1,'ordre.txt','Bonsoir.
 Ça va ?');
@@ -35,8 +36,8 @@ CREATE TABLE users (
         password TEXT NOT NULL,      -- argon2
         may_record INTEGER           -- NULL until they have been asked
     , is_on_a_label INTEGER NOT NULL DEFAULT 0);
-INSERT INTO "users" VALUES('engineer','engineer','$argon2id$v=19$m=65536,t=3,p=4$xeSnoB6HES2n3wNAHjq1Yw$wdLvm0YPSv9NFkOAmsbThHAM2RZPfMZVK5wMzrZ5Or0',NULL,1);
-INSERT INTO "users" VALUES('Zoé','respeaker','$argon2id$v=19$m=65536,t=3,p=4$PvP088jHUrWwwgFJuolz5Q$o402DQDl09AtMtA/IrWQiLtFECpptPbSeMPi7teRz6s',1,0);
+INSERT INTO "users" VALUES('engineer','engineer','$argon2id$v=19$m=65536,t=3,p=4$Fc+XdlWAs1zYOCwHjIqQXA$pZNRu0f/h4BCSsJipiizJX7jUed+HbhjB7fLgyWy2YY',NULL,1);
+INSERT INTO "users" VALUES('Zoé','respeaker','$argon2id$v=19$m=65536,t=3,p=4$MhxU3xNlvymyZE1AkLGRog$zb2feP1G2k+O2g5PBsfio5C50wBQsKyB7EF84eusVVs',1,0);
 CREATE INDEX corrections_by_time ON corrections (spoken);
 DELETE FROM "sqlite_sequence";
 INSERT INTO "sqlite_sequence" VALUES('events',1);
