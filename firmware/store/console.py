@@ -28,7 +28,8 @@ MIGRATIONS = [
         name TEXT NOT NULL,
         started REAL NOT NULL,
         ends REAL NOT NULL,
-        audience TEXT                -- the secret part of the phones' address, while that is on
+        audience TEXT,               -- the secret part of the phones' address, while that is on
+        phones_until REAL NOT NULL
     );
     CREATE TABLE IF NOT EXISTS scripts (id INTEGER PRIMARY KEY, event INTEGER, name TEXT NOT NULL, text TEXT NOT NULL);
     CREATE TABLE IF NOT EXISTS corrections (
