@@ -13,6 +13,7 @@ from decoder_core.recording.reels import FIRST_PASS, reels
 from decoder_core.recording.rehearing import Rehearing
 from firmware.audio.files import AudioFile
 from firmware.captions.items import Edit
+from firmware.captions.rows import unmarked
 from firmware.errors import BoxError
 from firmware.on_air.timeline import Timeline
 from firmware.recognition import BoxRecogniser, recogniser_maker
@@ -110,6 +111,9 @@ def _styled(steps: Iterable[Step], settings: Settings) -> Iterator[Word]:
         for content in (caption.content for caption in timeline.advance(words, settled_s, heard_s)):
             if content == Edit.ERASE_WORD:
                 last_word = []
+            elif content == Edit.ERASE_MARK and last_word:
+                marked = last_word.pop()
+                last_word += [replace(marked, text=bare)] if (bare := unmarked(marked.text)) else []
             elif isinstance(content, Word):
                 if not content.continues:
                     yield from last_word

@@ -8,6 +8,7 @@ from decoder_core.live.vocabulary import SENTENCE_ENDS
 from firmware.captions.captioner import Captioner
 from firmware.captions.codes import Channel
 from firmware.captions.items import Caption, Edit
+from firmware.captions.rows import unmarked
 from firmware.captions.screen import Screen
 from firmware.captions.settings import CaptionSettings
 from firmware.captions.typography import spaced
@@ -29,6 +30,8 @@ class RunningText:
                     self._lines.pop()
                     self._count -= 1
                 self._lines[-1] = self._lines[-1].rpartition(" ")[0]
+            elif word == Edit.ERASE_MARK:
+                self._lines[-1] = unmarked(self._lines[-1])
             elif word == Edit.CLEAR:
                 self.clear()
             elif isinstance(word, Edit):
@@ -94,4 +97,6 @@ def plain_text_of(captions: Iterable[Caption]) -> str:
             words += ((words.pop() if word.continues and words else "") + word.text).split(" ")
         elif word == Edit.ERASE_WORD:
             del words[-1:]
+        elif word == Edit.ERASE_MARK:
+            words[-1:] = map(unmarked, words[-1:])
     return " ".join(words)

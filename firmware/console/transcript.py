@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from decoder_core.network.sizes import SAMPLE_RATE_HZ
 from firmware.audio.pcm import wav_writer
+from firmware.captions.rows import unmarked
 from firmware.store.console import console_store
 from firmware.store.database import open_for_reading
 from firmware.store.home import LOG, RECORDINGS
@@ -87,6 +88,8 @@ def _words(
         elif kind == "erase word" and len(words) > cleared:  # a macro or a typed line is one row of several words
             last = words.pop()
             words += [last._replace(text=kept)] if (kept := last.text.rpartition(" ")[0]) else []
+        elif kind == "erase mark" and words:
+            words[-1] = words[-1]._replace(text=unmarked(words[-1].text))
         elif kind == "clear":
             cleared = len(words)
         opens_row = kind == "new row"

@@ -109,6 +109,8 @@ class Orders:
                 self._browser_audio[message["seat"]].append(samples_of(base64.b64decode(message["data"])))
             case "listening":
                 self.console_listens = message["wanted"]
+            case "event":
+                box.team.is_private = message["is_open"]
             case "restart":
                 self.wants_restart = not box.desk.is_on_air
             case "gone":

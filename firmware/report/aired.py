@@ -5,6 +5,7 @@ from collections import OrderedDict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from firmware.captions.rows import unmarked
 from firmware.errors import BoxError
 
 LONGEST_DELAY_S = 120  # no word is sent, sent again or erased later than this
@@ -87,6 +88,8 @@ def words_spoken_in(log: sqlite3.Connection, span: Span, output: str | None) -> 
         elif row.outcome != "dropped" and recent and recent[-1].outcome != "dropped":
             if kind == "continuation":
                 recent[-1].text += row.text
+            elif kind == "erase mark":
+                recent[-1].text = unmarked(recent[-1].text)
             elif kept := recent[-1].text.rpartition(" ")[0]:  # typed text is several words
                 recent[-1].text = kept
             else:

@@ -83,7 +83,7 @@ def _ends(sentence: list[Row], row: Row) -> bool:
     last = sentence[-1]
     if not row["output"] or (row["at"] - last["at"]).total_seconds() > PAUSE_S:
         return True
-    if row["output"] != last["output"] or row["kind"] == "continuation":
+    if row["output"] != last["output"] or row["kind"] in ("continuation", "erase mark"):
         return False
     changes = row["kind"] == "new row" or (row["outcome"] == "dropped") != (last["outcome"] == "dropped")
     return bool(changes or last["text"].endswith(SENTENCE_ENDS) or len(sentence) >= LONGEST_LINE)
@@ -91,6 +91,7 @@ def _ends(sentence: list[Row], row: Row) -> bool:
 
 def _line(sentence: list[Row]) -> str:
     forms = {"word": " {}", "continuation": "{}", "new row": "", "erase word": " <erased>", "clear": " <cleared>"}
+    forms["erase mark"] = "<mark erased>"
     text = " ".join("".join(forms[row["kind"]].format(row["text"]) for row in sentence).split())
     not_aired = " NOT AIRED" * (sentence[0]["outcome"] == "dropped")
     return f"{_when(sentence[0])}  {sentence[0]['output']}{not_aired}  {text}\n"

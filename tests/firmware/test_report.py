@@ -13,15 +13,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from firmware.captions.items import Caption, Edit
+from firmware.captions.settings import CaptionSettings
 from firmware.commands.log import export_log
+from firmware.console.running_text import RunningText, plain_text_of
+from firmware.console.transcript import words_between
 from firmware.errors import BoxError
 from firmware.report.accuracy import MOST_WORDS, compared
 from firmware.report.markup import Wording
 from firmware.report.page import page
 from firmware.report.report import gathered
 from firmware.settings import Settings
+from firmware.store import export
 from firmware.store.home import LOG
-from tests.helpers import captionbox, only_line
+from tests.helpers import captionbox, captions, only_line
 from tests.logs import PORT, START, MadeLog
 from tests.scoring import score
 
@@ -124,6 +128,20 @@ def test_a_word_counts_once_as_the_viewer_was_left_with_it(home):
     report = report_on(home, verbatim="Il y a 12 morts.")
     assert (report.accuracy.percent(counts_insertions=True), report.figures.mean_delay_s) == (100, 3)
     assert "Some times may be wrong" in printed(report).text_content()
+
+
+def test_a_mark_that_a_person_replaced_is_theirs_in_the_transcript_the_report_and_on_a_screen(home):
+    given = [*captions("il pleut."), Caption(Edit.ERASE_MARK, "gamepad", 4), *captions("+?")]
+    with MadeLog(home) as made:
+        made.say(1, "il pleut.")
+        made.log.sent(PORT, given[2:3], 4.5)
+        made.say(4, "+?")
+    assert [word.text for word in words_between(home, 0, 1e10)] == ["il", "pleut?"]
+    assert report_on(home, verbatim="il pleut").accuracy.percent(counts_insertions=True) == 100
+    (screen := RunningText(CaptionSettings(french_space_before=""))).add(given)
+    assert (screen.state()["lines"], plain_text_of(given)) == (["il pleut?"], "il pleut?")
+    with export.reading_log(home) as log:
+        assert "il pleut.<mark erased>?" in "".join(export.plain_text(export.rows_between(log, 0, 1e10, None)))
 
 
 @settings(max_examples=10)
