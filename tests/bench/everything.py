@@ -12,6 +12,7 @@ from tests.bench import station
 from tests.bench.live import run_live
 from tests.bench.name_lists import news
 from tests.bench.names import LONG_LIST, do, do_caption, long_list, new_home, saved
+from tests.bench.processor import loads
 from tests.bench.report import table, target
 from tests.bench.streams import sources
 from tests.helpers import pairs_of, rows_shown
@@ -89,5 +90,7 @@ def report(options):
     # Words may add a fifth, and a voice with marks and labels a tenth.
     target("Everything on: the decoder's time, against plain", used(full, DECODER)[0] / used(plain, DECODER)[0], 1.3, 2)
     target("Everything on: outside the decoder, % of a core", used(full, "")[0] - used(full, DECODER)[0], 5)
+    against_onnx = used(full, "")[0] / 100 / loads("onnx")[0]
+    target("Everything on: processor time, against ONNX Runtime", against_onnx, 0.5, 2)
     target("Everything on: memory, MB", full.peak_mb, 1200 + 300, 0)
     target("Everything on: start to on air, s", full.ready_s, 5)

@@ -141,6 +141,7 @@ def _venue(ask, box):
 def _engineer(ask, box):
     for path in ("selftest", "support.zip", "unit", "unit/saved.toml", "unit/reset", "accounts", "partners", "voice"):
         ask(f"GET /api/{path}")
+    ask("GET /api/box.pem")
     ask("PUT /api/settings", ask("GET /api/settings"))
     code = ask("POST /api/partners/invitation", {"role": "guest"})["code"]
     with new_home():
