@@ -89,6 +89,7 @@ def fill_home(home, size):
     for number in range(VOICES * size):
         give_a_voice(home, f"Voice {number}" if number else "Marie")
         Accounts(home).add_token(f"Monitor {number}", "monitor")
+    for number in range(VOICES * size - 1):  # the box keeps 20, and one more is uploaded
         jobs.Job(name="a.wav", language="fr", state="done").save(folder := jobs.new_folder(home))
         (folder / f"{jobs.CAPTIONS}.txt").write_text(text(PROGRAMME_WORDS, number))
 
