@@ -59,10 +59,9 @@ def report(
     """Make a compliance report on a span of the as-aired log."""
     from firmware.commands.log import write_report
     from firmware.settings import load_settings
-    from firmware.store.home import SETTINGS, home
+    from firmware.store.home import given_or_own
 
-    own = home() / SETTINGS
-    settings = load_settings(config or (own if own.exists() else None), lang=_language(lang) or "auto")
+    settings = load_settings(given_or_own(config), lang=_language(lang) or "auto")
     write_report((start, end), time_zone, out, output, verbatim, _language(lang), settings)
 
 

@@ -7,7 +7,7 @@ import typer
 
 from firmware.commands.flags import Config, ModelFolder
 from firmware.errors import BoxError
-from firmware.store.home import SETS, SETTINGS, home
+from firmware.store.home import SETS, given_or_own, home
 
 if TYPE_CHECKING:
     from firmware.settings import Settings
@@ -46,5 +46,4 @@ def sync(
 def _settings(config: Path | None, model: Path | None) -> "Settings":
     from firmware.settings import load_settings
 
-    own = home() / SETTINGS
-    return load_settings(config or (own if own.exists() else None), lang="auto", model=model)
+    return load_settings(given_or_own(config), lang="auto", model=model)

@@ -12,7 +12,7 @@ from decoder_core.words.entry import Entry, Status, readings
 from decoder_core.words.spelling import WORD
 from firmware.commands.flags import Config, Lang, ModelFolder, WordClass
 from firmware.errors import BoxError
-from firmware.store.home import CONSOLE, SETTINGS, home
+from firmware.store.home import CONSOLE, given_or_own, home
 from firmware.words.fields import checked, details, with_defaults
 from firmware.words.names import covers, topic_list
 
@@ -61,8 +61,7 @@ def say(
     from firmware.words.saying import heard_forms
 
     entry = checked({"written": written, "topics": "|".join(topic or []), "word_class": word_class})
-    config = config or (own if (own := home() / SETTINGS).exists() else None)
-    forms = heard_forms(load_settings(config, lang=lang, audio=audio, model=model), entry.written)
+    forms = heard_forms(load_settings(given_or_own(config), lang=lang, audio=audio, model=model), entry.written)
     _show([_store(entry._replace(sounds_like=forms))])
 
 

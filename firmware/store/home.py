@@ -16,6 +16,12 @@ def home() -> Path:
     return Path(os.environ.get("CAPTIONBOX_HOME") or user_data_path("captionbox")).absolute()
 
 
+def given_or_own(config: Path | None) -> Path | None:
+    """The settings file that a command was given, or else the box's own if it has one."""
+    own = home() / SETTINGS
+    return config or (own if own.exists() else None)
+
+
 def made_home(folder: Path) -> Path:
     try:
         for each in (folder, *(folder / name for name in (RECORDINGS, TAKEN, TOPICS, VOICES, SYNC, SETS))):

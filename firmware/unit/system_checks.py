@@ -3,7 +3,6 @@
 import shutil
 import time
 from contextlib import closing
-from http.client import HTTPException
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from firmware.store.home import LOG, home, made_home
 from firmware.store.keeper import LEAST_FREE_BYTES
 from firmware.supervision.alarms import Change
 from firmware.supervision.clock import Clock
-from firmware.supervision.senders import Sender, why
+from firmware.supervision.senders import SEND_ERRORS, Sender, why
 from firmware.supervision.surroundings import temperature_c
 from firmware.unit.bench_report import SkippedError
 
@@ -64,6 +63,6 @@ def check_alarm(sender: Sender, on_air: bool) -> str:
     try:
         for raised in (True, False):
             sender.send(Change("selftest", "This is a test.", raised), time.time())
-    except (OSError, HTTPException, UnicodeError) as error:
+    except SEND_ERRORS as error:
         raise BoxError(f"Cannot send it ({why(error)}). Check [alarms].") from error
     return "A test alarm was sent."

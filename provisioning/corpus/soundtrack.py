@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from decoder_core.network.sizes import FRAME_S, FRAME_SAMPLES, Floats
-from firmware.audio.files import AudioFile, IncompleteAudioError, first_seconds
+from firmware.audio.files import AudioFile, first_seconds
 from firmware.errors import BoxError
+from firmware.repeats.media import readable
 from firmware.transcripts.timecode import Rate, RunningLabels
 from firmware.transcripts.track import Track
 from provisioning.corpus import ltc
@@ -37,7 +38,7 @@ class Soundtrack:
 
         `wanted_channel` is counted through all the tracks.
         """
-        self._path, self.is_damaged = path, False
+        self._path, self._faults = path, list[BoxError]()
         with AudioFile(path) as audio:
             channels = [Channel(track, at + 1) for track, count in audio.tracks.items() for at in range(count)]
         if wanted_channel and wanted_channel > len(channels):
@@ -50,6 +51,10 @@ class Soundtrack:
         lively = (track for track in tracks if len(tracks) > 1 and _is_lively(self._blocks(track, tracks[track])))
         self._track = next(lively, speech[0].track)
         self._code, self._speech = next(iter(coded), None), tracks[self._track]
+
+    @property
+    def is_damaged(self) -> bool:
+        return bool(self._faults)
 
     def parts(self) -> Iterator[Floats]:
         """Each is cut in a pause."""
@@ -73,10 +78,7 @@ class Soundtrack:
     def _blocks(self, track: int, numbers: Sequence[int]) -> Iterator[Floats]:
         """Of a damaged file, what can be read: only speech that agrees with its captions is kept in any case."""
         with AudioFile(self._path, numbers, track) as audio:
-            try:
-                yield from audio.blocks()
-            except IncompleteAudioError:
-                self.is_damaged = True
+            yield from readable(audio, self._faults)
 
     def _coded(self, channels: Sequence[Channel]) -> list[Channel]:
         """The loudest first."""

@@ -55,7 +55,7 @@ def train_on(run: Run, general: Sequence[Passage], out: Path, progress: Progress
     """`out` is written only if the gate lets it be. Progress is kept beside it, and the same run resumes from there."""
     clips = [clip for record in records(run.corpus) if record.language == run.language for clip in record.clips]
     model_folder, adapter, outcome = prepare(), Adapter.load(), Outcome()
-    new, held_out = _learnt(run, sides(clips, run.most_steps * STEP_S), model_folder, out, progress, outcome)
+    new, held_out = _learnt(run, adapter, sides(clips, run.most_steps * STEP_S), model_folder, out, progress, outcome)
     gc.collect()  # torch's copy of the network makes room for the box's
     judged = Judged(held_out, [], general)
     outcome.results, outcome.refusal = judge(model_folder, run.language, None, new, judged, progress)
@@ -66,9 +66,15 @@ def train_on(run: Run, general: Sequence[Passage], out: Path, progress: Progress
 
 
 def _learnt(
-    run: Run, clips: Sequence[Sequence[Clip]], model_folder: Path, out: Path, progress: Progress, outcome: Outcome
+    run: Run,
+    adapter: Adapter,
+    clips: Sequence[Sequence[Clip]],
+    model_folder: Path,
+    out: Path,
+    progress: Progress,
+    outcome: Outcome,
 ) -> tuple[LayerWeights, list[Passage]]:
-    adapter, model, progress_path = Adapter.load(), Model(model_folder), out.with_suffix(".progress")
+    model, progress_path = Model(model_folder), out.with_suffix(".progress")
     with started_workers() as (workers, ops):
         weights = OwnWeights(adapter.weights(run.language), SHARED_LAYERS)
         labeller = Labeller(ops, model, adapter.feature_moments, weights)
